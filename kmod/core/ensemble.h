@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One series of samples, as exact integers. All times are gross ticks. */
+#ifndef TSB_ENSEMBLE_H
+#define TSB_ENSEMBLE_H
+
+#include <tscbench/netlink.h>
+
+#include "wide.h"
+
+struct tsb_bin {
+	u64 value;
+	u64 count;
+};
+
+struct tsb_ensemble {
+	u64 role, set, round, alignment, param;
+	u64 min, max, median, limit, overflow;
+	struct tsb_moments all;
+	struct tsb_moments inliers;
+
+	struct tsb_bin *bins;
+	u32 bin_count;
+	u64 *samples;
+	u32 sample_count;
+};
+
+/* Netlink and the result file both carry an ensemble by this table. */
+struct tsb_figure {
+	const char *name;
+	size_t offset;
+	size_t size;
+};
+
+#define TSB_FIRST_FIGURE TSCBENCH_F_ROLE
+extern const struct tsb_figure tsb_figures[TSCBENCH_F_END];
+extern const char *const tsb_role_names[TSCBENCH_ROLE_END];
+
+static inline void *tsb_figure_of(const struct tsb_ensemble *ensemble,
+				  int figure)
+{
+	return (char *)ensemble + tsb_figures[figure].offset;
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a run is asked to do: parsing, limits and defaults. */
+#ifndef TSB_REQUEST_H
+#define TSB_REQUEST_H
+
+#include <tscbench/netlink.h>
+
+#include "error.h"
+
+#define TSB_MAX_LINE 512
+#define TSB_MAX_RAW_SAMPLES (1ULL << 27)
+
+/* Starts zeroed. */
+struct tsb_request {
+	char snippet[2 * TSCBENCH_NAME_SIZE];
+	char method[TSCBENCH_NAME_SIZE];
+	u32 given; /* a bit for each enum tscbench_setting */
+	u64 param, param_last, ensembles, samples, cpu, raw;
+	u64 sets, plain, ensemble_us, set_ms;
+};
+
+struct tsb_setting {
+	const char *name;
+	size_t offset;
+	u64 min, max;
+};
+
+#define TSB_FIRST_SETTING TSCBENCH_S_PARAM
+extern const struct tsb_setting tsb_settings[TSCBENCH_S_END];
+
+static inline u64 tsb_request_get(const struct tsb_request *request,
+				  int setting)
+{
+	return *(const u64 *)((const char *)request +
+			      tsb_settings[setting].offset);
+}
+
+static inline bool tsb_request_has(const struct tsb_request *request,
+				   int setting)
+{
+	return request->given & 1u << setting;
+}
+
+static inline bool tsb_request_sweeps(const struct tsb_request *request)
+{
+	return request->param_last != request->param;
+}
+
+int tsb_request_set(struct tsb_request *request, int setting, u64 value,
+		    struct tsb_error *error);
+/* Reads "NAME key=value...", cutting the line up as it goes. */
+int tsb_request_parse(struct tsb_request *request, char *line,
+		      struct tsb_error *error);
+/* Checks the settings against the snippet and this machine; fills the rest. */
+int tsb_request_complete(struct tsb_request *request,
+			 const struct tscbench_snippet *snippet,
+			 struct tsb_error *error);
+
+#endif

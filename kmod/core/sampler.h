@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Takes the samples of one ensemble. */
+#ifndef TSB_SAMPLER_H
+#define TSB_SAMPLER_H
+
+#include "plan.h"
+
+struct tsb_series {
+	const struct tscbench_snippet *snippet;
+	enum tscbench_method method;
+	u32 alignment;
+	unsigned long param;
+	void *state;
+	u32 samples;
+	u32 keep; /* how many of the first to keep in order */
+};
+
+int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
+		      struct tsb_ensemble *ensemble);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TSCBENCH_VERSION_H
+#define TSCBENCH_VERSION_H
+
+/* The module, the collector and the Python package all take it from here. */
+#ifndef TSCBENCH_VERSION
+#define TSCBENCH_VERSION "0.1.0"
+#endif
+
+#endif

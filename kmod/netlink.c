@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Hazard: a handler holds a lock that all of generic netlink needs. Never wait. */
+#include "clients.h"
+#include "messages.h"
+#include "netlink.h"
+#include "registry.h"
+
+#define NEEDS_ADMIN "measuring in the kernel needs CAP_SYS_ADMIN; run as root"
+
+static struct genl_family family;
+
+/* Sizes and values are checked by hand, where the message can name them. */
+static const struct nla_policy policy[TSCBENCH_A_END] = {
+	[TSCBENCH_A_SNIPPET] = { .type = NLA_NUL_STRING,
+				 .len = 2 * TSCBENCH_NAME_SIZE - 1 },
+	[TSCBENCH_A_METHOD] = { .type = NLA_NUL_STRING,
+				.len = TSCBENCH_NAME_SIZE - 1 },
+	[TSCBENCH_A_SETTINGS] = { .type = NLA_NESTED },
+	[TSCBENCH_A_RUN] = { .type = NLA_U32 },
+	[TSCBENCH_A_SEQUENCE] = { .type = NLA_U32 },
+};
+
+/*
+ * An extended ACK holds a pointer that must outlive the handler, and our text
+ * is on the stack. So we send the ACK, and -EINTR tells the caller not to.
+ */
+static int refuse(struct sk_buff *request, struct genl_info *info,
+		  const struct tsb_error *error)
+{
+	struct netlink_ext_ack ack = { ._msg = error->text };
+
+	netlink_ack(request, (struct nlmsghdr *)info->nlhdr, error->code, &ack);
+	return -EINTR;
+}
+
+/* With the status of the run, or with the module's facts if there is none. */
+static int reply(struct genl_info *info, const struct tsb_run *run)
+{
+	struct sk_buff *message = genlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	void *header;
+
+	if (!message)
+		return -ENOMEM;
+	header = genlmsg_put_reply(message, info, &family, 0,
+				   info->genlhdr->cmd);
+	if (!header ||
+	    (run ? tsb_put_status(message, run) : tsb_put_info(message))) {
+		nlmsg_free(message);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(message, header);
+	return genlmsg_reply(message, info);
+}
+
+static int do_info(struct sk_buff *request, struct genl_info *info)
+{
+	return reply(info, NULL);
+}
+
+static int read_settings(struct tsb_request *request, const struct nlattr *nest,
+			 struct tsb_error *error)
+{
+	const struct nlattr *setting;
+	int rest;
+
+	nla_for_each_nested(setting, nest, rest) {
+		int type = nla_type(setting);
+
+		if (type == TSCBENCH_S_PAD)
+			continue;
+		if (type < TSB_FIRST_SETTING || type >= TSCBENCH_S_END)
+			return tsb_fail(
+				error, -EINVAL,
+				"unknown setting %d; this module knows %d to %d",
+				type, TSB_FIRST_SETTING, TSCBENCH_S_END - 1);
+		if (nla_len(setting) != sizeof(u64))
+			return tsb_fail(error, -EINVAL,
+					"%s has %d bytes; send a u64",
+					tsb_settings[type].name,
+					nla_len(setting));
+		if (tsb_request_set(request, type, nla_get_u64(setting), error))
+			return error->code;
+	}
+	if (rest > 0)
+		return tsb_fail(
+			error, -EINVAL,
+			"SETTINGS ends in %d stray bytes; send whole attributes",
+			rest);
+	return 0;
+}
+
+static struct tsb_run *start_run(struct genl_info *info,
+				 struct tsb_error *error)
+{
+	struct nlattr **attributes = info->attrs;
+	struct tsb_request request = { 0 };
+
+	if (!attributes[TSCBENCH_A_SNIPPET]) {
+		tsb_fail(error, -EINVAL,
+			 "START names no snippet; send the attribute SNIPPET");
+		return NULL;
+	}
+	nla_strscpy(request.snippet, attributes[TSCBENCH_A_SNIPPET],
+		    sizeof(request.snippet));
+	if (attributes[TSCBENCH_A_METHOD])
+		nla_strscpy(request.method, attributes[TSCBENCH_A_METHOD],
+			    sizeof(request.method));
+	if (attributes[TSCBENCH_A_SETTINGS] &&
+	    read_settings(&request, attributes[TSCBENCH_A_SETTINGS], error))
+		return NULL;
+	return tsb_client_start(info->snd_portid, &request, error);
+}
+
+static struct tsb_run *if_numbered(struct tsb_run *run, u32 id)
+{
+	if (run && run->id == id)
+		return run;
+	tsb_run_put(run);
+	return NULL;
+}
+
+static struct tsb_run *find_run(struct genl_info *info, struct tsb_error *error)
+{
+	struct tsb_run *run;
+	u32 id;
+
+	if (!info->attrs[TSCBENCH_A_RUN]) {
+		run = tsb_run_active() ?: tsb_run_last();
+		if (!run)
+			tsb_fail(error, -ESRCH,
+				 "there has been no run; START one");
+		return run;
+	}
+	id = nla_get_u32(info->attrs[TSCBENCH_A_RUN]);
+	run = if_numbered(tsb_client_run(info->snd_portid), id) ?:
+		      if_numbered(tsb_run_active(), id)		?:
+		      if_numbered(tsb_run_last(), id);
+	if (!run)
+		tsb_fail(
+			error, -ESRCH,
+			"run %u is not yours, the current or the last one; leave RUN out for the latest",
+			id);
+	return run;
+}
+
+/* START, STATUS and CANCEL. GENL_ADMIN_PERM would be only CAP_NET_ADMIN. */
+static int do_run(struct sk_buff *request, struct genl_info *info)
+{
+	u8 command = info->genlhdr->cmd;
+	struct tsb_error error = { 0 };
+	struct tsb_run *run = NULL;
+	int status;
+
+	if (!netlink_capable(request, CAP_SYS_ADMIN))
+		tsb_fail(&error, -EPERM, NEEDS_ADMIN);
+	else if (command == TSCBENCH_CMD_START)
+		run = start_run(info, &error);
+	else
+		run = find_run(info, &error);
+	if (!run)
+		return refuse(request, info, &error);
+
+	if (command == TSCBENCH_CMD_CANCEL)
+		tsb_run_cancel(run);
+	status = reply(info, run);
+	/* A client that hears of a failure must not be left holding a run. */
+	if (status && command == TSCBENCH_CMD_START)
+		tsb_run_cancel(run);
+	tsb_run_put(run);
+	return status;
+}
+
+struct dump {
+	struct sk_buff *buffer;
+	struct netlink_callback *callback;
+};
+
+static void *begin_message(const struct dump *dump, u8 command)
+{
+	return genlmsg_put(dump->buffer, NETLINK_CB(dump->callback->skb).portid,
+			   dump->callback->nlh->nlmsg_seq, &family, NLM_F_MULTI,
+			   command);
+}
+
+static int end_message(const struct dump *dump, void *header, int status)
+{
+	if (status)
+		genlmsg_cancel(dump->buffer, header);
+	else
+		genlmsg_end(dump->buffer, header);
+	return status;
+}
+
+static int dump_snippet(const struct tscbench_snippet *snippet, void *context)
+{
+	const struct dump *dump = context;
+	void *header = begin_message(dump, TSCBENCH_CMD_LIST);
+
+	return header ? end_message(dump, header,
+				    tsb_put_snippet(dump->buffer, snippet)) :
+			-EMSGSIZE;
+}
+
+static int dump_list(struct sk_buff *buffer, struct netlink_callback *callback)
+{
+	struct dump dump = { buffer, callback };
+
+	callback->args[0] =
+		tsb_registry_visit(callback->args[0], dump_snippet, &dump);
+	return buffer->len;
+}
+
+struct cursor {
+	u32 run, sequence, end, part;
+};
+
+static int begin_read(struct netlink_callback *callback, struct tsb_run *run)
+{
+	struct nlattr *from = nlmsg_find_attr(callback->nlh, GENL_HDRLEN,
+					      TSCBENCH_A_SEQUENCE);
+	struct cursor *cursor = (struct cursor *)callback->ctx;
+	struct tsb_stream *stream = &run->stream;
+
+	cursor->sequence = from ? nla_get_u32(from) : 0;
+	if (cursor->sequence < stream->first ||
+	    cursor->sequence > stream->end) {
+		NL_SET_ERR_MSG(
+			callback->extack,
+			"SEQUENCE is freed already or not measured yet; send the number of ensembles read so far");
+		return -ERANGE;
+	}
+	tsb_stream_free_before(stream, cursor->sequence);
+	cursor->run = run->id;
+	cursor->end = stream->end;
+	return 0;
+}
+
+static int continue_read(const struct dump *dump, struct tsb_run *run)
+{
+	struct cursor *cursor = (struct cursor *)dump->callback->ctx;
+
+	while (cursor->sequence < cursor->end) {
+		struct tsb_ensemble *ensemble =
+			tsb_stream_at(&run->stream, cursor->sequence);
+		void *header;
+
+		if (!ensemble || cursor->run != run->id) {
+			NL_SET_ERR_MSG(
+				dump->callback->extack,
+				"a new run replaced this one; finish a READ before the next START");
+			return -ESTALE;
+		}
+		header = begin_message(dump, TSCBENCH_CMD_READ);
+		if (!header ||
+		    end_message(
+			    dump, header,
+			    nla_put_u32(dump->buffer, TSCBENCH_A_SEQUENCE, cursor->sequence) ?:
+				    tsb_put_ensemble_part(dump->buffer,
+							  ensemble,
+							  cursor->part)))
+			break;
+		if (++cursor->part == tsb_ensemble_parts(ensemble)) {
+			cursor->part = 0;
+			cursor->sequence++;
+		}
+	}
+	return dump->buffer->len;
+}
+
+static int dump_read(struct sk_buff *buffer, struct netlink_callback *callback)
+{
+	struct cursor *cursor = (struct cursor *)callback->ctx;
+	struct dump dump = { buffer, callback };
+	struct tsb_run *run;
+	int status = 0;
+
+	BUILD_BUG_ON(sizeof(*cursor) > sizeof(callback->ctx));
+	if (!netlink_capable(callback->skb, CAP_SYS_ADMIN)) {
+		NL_SET_ERR_MSG(callback->extack, NEEDS_ADMIN);
+		return -EPERM;
+	}
+	run = tsb_client_run(NETLINK_CB(callback->skb).portid);
+	if (!run) {
+		NL_SET_ERR_MSG(
+			callback->extack,
+			"this socket owns no run; START one on it first");
+		return -ESRCH;
+	}
+	mutex_lock(&run->stream.lock);
+	if (!cursor->run)
+		status = begin_read(callback, run);
+	if (!status)
+		status = continue_read(&dump, run);
+	mutex_unlock(&run->stream.lock);
+	tsb_run_put(run);
+	return status;
+}
+
+static const struct genl_ops ops[] = {
+	{ .cmd = TSCBENCH_CMD_INFO, .doit = do_info },
+	{ .cmd = TSCBENCH_CMD_LIST, .dumpit = dump_list },
+	{ .cmd = TSCBENCH_CMD_START, .doit = do_run },
+	{ .cmd = TSCBENCH_CMD_STATUS, .doit = do_run },
+	{ .cmd = TSCBENCH_CMD_READ, .dumpit = dump_read },
+	{ .cmd = TSCBENCH_CMD_CANCEL, .doit = do_run },
+};
+
+static struct genl_family family = {
+	.name = TSCBENCH_GENL_NAME,
+	.version = TSCBENCH_GENL_VERSION,
+	.maxattr = TSCBENCH_A_END - 1,
+	.policy = policy,
+	.parallel_ops = true,
+	.module = THIS_MODULE,
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+};
+
+int tsb_netlink_init(void)
+{
+	int status = tsb_clients_init();
+
+	if (status)
+		return status;
+	status = genl_register_family(&family);
+	if (status)
+		tsb_clients_uninit();
+	return status;
+}
+
+void tsb_netlink_uninit(void)
+{
+	genl_unregister_family(&family);
+	tsb_clients_uninit();
+}

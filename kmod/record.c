@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+
+#include "record.h"
+
+int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
+{
+	size_t row_bytes = plan->request.ensembles * sizeof(*record->rows);
+	size_t sample_bytes = plan->samples_to_keep * sizeof(u64);
+	/* A set holds one ensemble's samples besides. */
+	size_t total =
+		row_bytes + sample_bytes +
+		min(plan->samples_to_keep, plan->request.samples) * sizeof(u64);
+
+	/* Asking first spares the machine its page cache and the OOM killer. */
+	if ((long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
+		record->histogram = tscbench_alloc(sizeof(*record->histogram));
+		record->rows = tscbench_alloc(row_bytes);
+		record->samples = tscbench_alloc(sample_bytes);
+	}
+	if (record->histogram && record->rows && record->samples)
+		return 0;
+	tsb_record_uninit(record);
+	return tsb_fail(
+		&plan->error, -ENOMEM,
+		"the run needs %zu KiB, more than this machine can spare; ask for fewer ensembles or raw samples",
+		total >> 10);
+}
+
+void tsb_record_uninit(struct tsb_record *record)
+{
+	tscbench_free(record->histogram);
+	tscbench_free(record->rows);
+	tscbench_free(record->samples);
+	memset(record, 0, sizeof(*record));
+}
+
+void tsb_record_add(struct tsb_record *record,
+		    const struct tsb_ensemble *ensemble)
+{
+	tsb_cost_add(&record->cost, ensemble);
+	if (ensemble->role != TSCBENCH_ROLE_SNIPPET)
+		return;
+	tsb_totals_add(&record->totals, ensemble);
+	record->rows[record->row_count++] = (struct tsb_row){
+		.min = ensemble->min,
+		.max_deviation = ensemble->max - ensemble->min,
+		.variance = tsb_moments_variance(&ensemble->all),
+	};
+	for (u32 i = 0; i < ensemble->bin_count; i++)
+		tsb_histogram_add(record->histogram, ensemble->bins[i].value,
+				  ensemble->bins[i].count);
+	record->unbinned += ensemble->overflow;
+	memcpy(record->samples + record->sample_count, ensemble->samples,
+	       ensemble->sample_count * sizeof(u64));
+	record->sample_count += ensemble->sample_count;
+}
+
+void tsb_record_close(struct tsb_record *record)
+{
+	if (!record->histogram)
+		return;
+	tsb_histogram_sort(record->histogram);
+	record->unbinned += record->histogram->overflow.all.count;
+}

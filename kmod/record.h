@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module keeps of a run. Only the snippet gets rows and samples. */
+#ifndef TSB_RECORD_H
+#define TSB_RECORD_H
+
+#include "core/plan.h"
+#include "cost.h"
+#include "totals.h"
+
+struct tsb_row {
+	u64 min, max_deviation;
+	struct tsb_wide variance;
+};
+
+/* Starts zeroed. */
+struct tsb_record {
+	struct tsb_totals totals;
+	struct tsb_cost cost;
+	struct tsb_histogram *histogram;
+	u64 unbinned; /* samples missing from the histogram */
+	struct tsb_row *rows;
+	u32 row_count;
+	u64 *samples;
+	size_t sample_count;
+};
+
+int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan);
+void tsb_record_uninit(struct tsb_record *record);
+void tsb_record_add(struct tsb_record *record,
+		    const struct tsb_ensemble *ensemble);
+void tsb_record_close(struct tsb_record *record);
+
+#endif
