@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds into OUT. Run it from the project's root:
+#   tscbench-collect   static, so that it runs in an initramfs or over ssh
+#   engine.o           the same as one object, for linking with users' snippets
+OUT ?= build/collect
+LIBRARIES := libnl-genl-3.0 jansson
+
+CFLAGS ?= -O2 -g
+# As in the kernel: padding inside a body would undo the rotated alignments.
+flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -falign-loops=1 -falign-jumps=1 \
+	-Ikmod -Ikmod/include $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+
+sources := $(sort $(wildcard kmod/core/*.c user/collect/*.c)) kmod/snippets/paper.c kmod/snippets/chains.c
+objects := $(sources:%.c=$(OUT)/%.o)
+
+all: $(OUT)/tscbench-collect
+
+# libnl mentions these in code that we never reach. A static glibc would warn.
+unreached := getaddrinfo getprotobyname getprotobynumber
+
+$(OUT)/tscbench-collect: $(OUT)/engine.o
+	$(CC) $(CFLAGS) -static -o $@ $<
+
+# Only main stays global, so that no name of ours can collide with a user's.
+$(OUT)/engine.o: $(objects)
+	$(CC) -r -nostdlib -static -o $@ $^ $(shell pkg-config --libs $(LIBRARIES))
+	objcopy --keep-global-symbol=main \
+		$(foreach name,$(unreached),--redefine-sym $(name)=no_$(name) --weaken-symbol no_$(name)) $@
+
+$(OUT)/%.o: %.c user/collect/Makefile | libraries
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { \
+		echo "tscbench needs pkg-config and the static libraries of libnl-genl-3 and Jansson;" \
+			"on Debian: apt-get install pkg-config libnl-genl-3-dev libjansson-dev" >&2; exit 1; }
+
+.PHONY: all libraries
+.DELETE_ON_ERROR:
+-include $(objects:.o=.d)

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ring 3's answers to what core/ring.h asks about the processor. */
+#include <cpuid.h>
+#include <sched.h>
+
+#include "core/ring.h"
+
+#define RDTSCP_BIT (1u << 27)
+
+static bool has_feature(unsigned int leaf, unsigned int edx_bit)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx) &&
+	       edx & edx_bit;
+}
+
+const char *tsb_method_obstacle(enum tscbench_method method)
+{
+	switch (method) {
+	case TSCBENCH_METHOD_serialize:
+		return has_feature(7, bit_SERIALIZE) ?
+			       NULL :
+			       "this CPU has no SERIALIZE";
+	case TSCBENCH_METHOD_rdtscp:
+		return has_feature(0x80000001, RDTSCP_BIT) ?
+			       NULL :
+			       "this CPU has no RDTSCP";
+	case TSCBENCH_METHOD_cr0:
+		return "it needs ring 0, which the targets kernel and vm have";
+	default:
+		return NULL;
+	}
+}
+
+/* Isolated CPUs are outside the inherited mask, so only trying tells. */
+bool tsb_cpu_usable(unsigned int cpu)
+{
+	cpu_set_t before, wanted;
+
+	CPU_ZERO(&wanted);
+	CPU_SET(cpu, &wanted);
+	if (sched_getaffinity(0, sizeof(before), &before))
+		return false;
+	if (CPU_ISSET(cpu, &before))
+		return true;
+	return !sched_setaffinity(0, sizeof(wanted), &wanted) &&
+	       !sched_setaffinity(0, sizeof(before), &before);
+}
+
+unsigned int tsb_default_cpu(void)
+{
+	unsigned int cpu = CPU_SETSIZE - 1;
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return 0;
+	while (cpu && !CPU_ISSET(cpu, &allowed))
+		cpu--;
+	return cpu;
+}

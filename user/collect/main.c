@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line of tscbench-collect. */
+#include <getopt.h>
+#include <time.h>
+#include <tscbench/version.h>
+#include <unistd.h>
+
+#include "machine.h"
+#include "output.h"
+
+#define FORMAT 1
+
+static const char usage[] =
+	"usage: tscbench-collect [--target kernel|user] [--timeout SECONDS] COMMAND\n"
+	"\n"
+	"  list         the snippets\n"
+	"  run LINE...  each LINE is 'NAME key=value...', as for debugfs\n"
+	"  serve        list, then run lines from standard input, with progress\n"
+	"\n"
+	"The result file goes to standard output. The default target is kernel when\n"
+	"the module is loaded, else user.\n"
+	"\n"
+	"example: tscbench-collect run 'stores param=10 ensembles=256' > stores.jsonl\n";
+
+static const struct {
+	const char *name;
+	const struct target *target;
+} targets[] = {
+	{ "kernel", &kernel_target },
+	{ "user", &user_target },
+	/* The module too, but the file says that it is emulated. */
+	{ "vm", &kernel_target },
+};
+
+static const struct target *target;
+static bool serving;
+
+static void refuse_usage(const char *problem, const char *value)
+{
+	fprintf(stderr, "tscbench-collect: %s '%s'\n\n%s", problem, value,
+		usage);
+	exit(2);
+}
+
+static void on_signal(int number)
+{
+	(void)number;
+	interrupted = 1;
+}
+
+static int report(const struct tsb_error *error)
+{
+	output_outcome(error);
+	if (error->code && !serving)
+		fprintf(stderr, "tscbench-collect: %s\n", error->text);
+	return error->code;
+}
+
+static int run_line(char *line)
+{
+	struct tsb_request request = { 0 };
+	struct tsb_error error = { 0 };
+
+	if (!tsb_request_parse(&request, line, &error))
+		target->run(&request, &error);
+	return report(&error);
+}
+
+static int list(void)
+{
+	struct tsb_error error = { 0 };
+
+	return target->list(&error) ? report(&error) : 0;
+}
+
+/* A refused line does not end the service: the client decides. */
+static int serve(void)
+{
+	int status = list();
+	char *line = NULL;
+	size_t size = 0;
+
+	while (!status && !interrupted) {
+		output_record(json_pack("{ss}", "type", "ready"));
+		if (getline(&line, &size, stdin) <= 1)
+			break;
+		run_line(line);
+	}
+	free(line);
+	return status;
+}
+
+static const char *read_options(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "target", required_argument, NULL, 't' },
+		{ "timeout", required_argument, NULL, 'T' },
+		{ "version", no_argument, NULL, 'V' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL, 0, NULL, 0 },
+	};
+	const char *name = access("/sys/module/tscbench", F_OK) ? "user" :
+								  "kernel";
+	char *end;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		switch (option) {
+		case 't':
+			name = optarg;
+			break;
+		case 'T':
+			patience = strtod(optarg, &end);
+			if (*end || !(patience > 0))
+				refuse_usage(
+					"--timeout takes seconds above zero, not",
+					optarg);
+			break;
+		case 'V':
+			puts("tscbench-collect " TSCBENCH_VERSION);
+			exit(0);
+		default:
+			fputs(usage, option == 'h' ? stdout : stderr);
+			exit(option == 'h' ? 0 : 2);
+		}
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
+		if (!strcmp(name, targets[i].name))
+			target = targets[i].target;
+	if (!target)
+		refuse_usage("unknown target", name);
+	return name;
+}
+
+int main(int argc, char **argv)
+{
+	const char *target_name = read_options(argc, argv);
+	const char *command = optind < argc ? argv[optind++] : "";
+	bool running = !strcmp(command, "run");
+	struct tsb_error error = { 0 };
+	struct timer timer = { 0 };
+	int status = 0;
+
+	serving = !strcmp(command, "serve");
+	if (!running && !serving && strcmp(command, "list"))
+		refuse_usage("unknown command", command);
+	if (running != (optind < argc))
+		refuse_usage(running ? "a LINE must follow" :
+				       "nothing may follow",
+			     command);
+	signal(SIGINT, on_signal);
+	signal(SIGTERM, on_signal);
+	output_init(serving);
+	output_record(json_pack("{ss si ss ss sI}", "type", "header", "format",
+				FORMAT, "version", TSCBENCH_VERSION, "target",
+				target_name, "time", (json_int_t)time(NULL)));
+	if (target->open(&timer, &error)) {
+		report(&error);
+		return 1;
+	}
+	output_machine(&timer);
+
+	if (!running)
+		status = serving ? serve() : list();
+	while (optind < argc && !status && !interrupted)
+		status = run_line(argv[optind++]);
+	if (interrupted)
+		return 128 + SIGINT;
+	if (status)
+		return 1;
+	output_record(json_pack("{ss}", "type", "end"));
+	return 0;
+}

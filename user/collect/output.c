@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Jansson writes all text. Ensembles hold only numbers, and are too many for it. */
+#include <stdio_ext.h>
+#include <unistd.h>
+
+#include "output.h"
+
+#define SAMPLES_IN_A_LINE 4096
+
+static FILE *out;
+/* Twice the longest line, and flushed when half full. */
+static char buffer[1 << 19];
+static bool show_progress, in_run;
+static unsigned int run_id;
+static double run_start;
+
+static void die(void)
+{
+	perror("tscbench-collect: cannot write the result");
+	_exit(1);
+}
+
+void output_init(bool with_progress)
+{
+	out = fdopen(dup(STDOUT_FILENO), "w");
+	if (!out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		die();
+	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
+	show_progress = with_progress;
+}
+
+void output_flush(void)
+{
+	if (fflush(out) || ferror(out))
+		die();
+}
+
+static void end_line(const char *closing)
+{
+	fputs(closing, out);
+	fputc('\n', out);
+	if (__fpending(out) > sizeof(buffer) / 2)
+		output_flush();
+}
+
+void output_record(json_t *record)
+{
+	if (json_dumpf(record, out, JSON_COMPACT | JSON_REAL_PRECISION(9)))
+		die();
+	json_decref(record);
+	end_line("");
+	output_flush();
+}
+
+json_t *output_text(const char *text)
+{
+	return json_string(text) ?: json_null();
+}
+
+/* Jansson's integers are signed, and a param may use all 64 bits. */
+static void output_with_numbers(json_t *record, const char *const *names,
+				const u64 *values, int count)
+{
+	fputc('{', out);
+	json_dumpf(record, out, JSON_COMPACT | JSON_EMBED);
+	json_decref(record);
+	for (int i = 0; i < count; i++)
+		fprintf(out, ",\"%s\":%llu", names[i], values[i]);
+	end_line("}");
+	output_flush();
+}
+
+void output_snippet(const struct tscbench_snippet *snippet)
+{
+	const char *const names[] = { "param_default", "param_min",
+				      "param_max" };
+	const u64 values[] = { max_t(u64, snippet->param_default,
+				     snippet->param_min),
+			       snippet->param_min, snippet->param_max };
+
+	output_with_numbers(json_pack("{ss so so so}", "type", "snippet",
+				      "name", output_text(snippet->name),
+				      "module", output_text(snippet->module),
+				      "description",
+				      output_text(snippet->description ?: "")),
+			    names, values, ARRAY_SIZE(names));
+}
+
+void output_run(const struct tsb_request *request, const char *name,
+		const char *module, const char *context)
+{
+	const char *names[TSCBENCH_S_END];
+	u64 values[TSCBENCH_S_END];
+	int count = 0;
+
+	for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
+	     setting++) {
+		names[count] = tsb_settings[setting].name;
+		values[count++] = tsb_request_get(request, setting);
+	}
+	in_run = true;
+	run_start = seconds_now();
+	output_with_numbers(json_pack("{ss si so so ss ss}", "type", "run",
+				      "run", ++run_id, "snippet",
+				      output_text(name), "module",
+				      output_text(module), "method",
+				      request->method, "context", context),
+			    names, values, count);
+}
+
+void output_ensemble(const struct tsb_ensemble *ensemble)
+{
+	char text[TSB_WIDE_TEXT_SIZE];
+
+	fprintf(out, "{\"type\":\"ensemble\",\"run\":%u,\"role\":\"%s\"",
+		run_id, tsb_role_names[ensemble->role]);
+	for (int figure = TSCBENCH_F_ROLE + 1; figure < TSCBENCH_F_END;
+	     figure++) {
+		const void *value = tsb_figure_of(ensemble, figure);
+
+		if (tsb_figures[figure].size == sizeof(u64))
+			fprintf(out, ",\"%s\":%llu", tsb_figures[figure].name,
+				*(const u64 *)value);
+		else
+			fprintf(out, ",\"%s\":\"%s\"", tsb_figures[figure].name,
+				tsb_wide_format(*(const struct tsb_wide *)value,
+						text));
+	}
+	fputs(",\"histogram\":[", out);
+	for (u32 i = 0; i < ensemble->bin_count; i++)
+		fprintf(out, "%s[%llu,%llu]", i ? "," : "",
+			ensemble->bins[i].value, ensemble->bins[i].count);
+	end_line("]}");
+}
+
+void output_samples(u64 round, const u64 *samples, u32 count)
+{
+	for (u32 first = 0; first < count; first += SAMPLES_IN_A_LINE) {
+		u32 end = min_t(u32, count, first + SAMPLES_IN_A_LINE);
+
+		fprintf(out,
+			"{\"type\":\"samples\",\"run\":%u,\"round\":%llu,\"ticks\":[",
+			run_id, round);
+		for (u32 i = first; i < end; i++)
+			fprintf(out, "%s%llu", i > first ? "," : "",
+				samples[i]);
+		end_line("]}");
+	}
+}
+
+void output_progress(u32 rounds_done)
+{
+	if (show_progress)
+		fprintf(out, "{\"type\":\"progress\",\"rounds\":%u}\n",
+			rounds_done);
+	output_flush();
+}
+
+void output_outcome(const struct tsb_error *error)
+{
+	const char *state = error->code == -ECANCELED ? "cancelled" :
+			    error->code		      ? "failed" :
+							"done";
+
+	if (in_run)
+		output_record(json_pack("{ss si ss ss sf}", "type", "run_end",
+					"run", run_id, "state", state,
+					"message", error->text, "seconds",
+					seconds_now() - run_start));
+	else
+		output_record(json_pack("{ss ss}", "type", "refusal", "message",
+					error->text));
+	in_run = false;
+}

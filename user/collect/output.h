@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes the result file, in JSON Lines, to standard output. */
+#ifndef TSB_OUTPUT_H
+#define TSB_OUTPUT_H
+
+#include <jansson.h>
+
+#include "target.h"
+
+/* Takes standard output over: what a snippet prints goes to standard error. */
+void output_init(bool with_progress);
+/* Exits if the write fails. Only whole lines are ever flushed. */
+void output_flush(void);
+
+/* Takes the reference. */
+void output_record(json_t *record);
+/* Null if the text is not UTF-8. */
+json_t *output_text(const char *text);
+
+void output_snippet(const struct tscbench_snippet *snippet);
+void output_run(const struct tsb_request *request, const char *name,
+		const char *module, const char *context);
+/* Its figures and bins. The samples follow apart, as they may be many. */
+void output_ensemble(const struct tsb_ensemble *ensemble);
+void output_samples(u64 round, const u64 *samples, u32 count);
+void output_progress(u32 rounds_done);
+/* Closes the run, or writes a refusal if none was opened. */
+void output_outcome(const struct tsb_error *error);
+
+#endif

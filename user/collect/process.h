@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs each set of a plan in a fresh, pinned process, and watches it. */
+#ifndef TSB_PROCESS_H
+#define TSB_PROCESS_H
+
+#include "core/plan.h"
+
+/* Takes a plan that tsb_plan_init() accepted. */
+int run_in_processes(const struct tsb_plan *plan, struct tsb_error *error);
+
+#endif

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The user-mode engine: the module's sampler, on the snippets linked in here. */
+#include <unistd.h>
+
+#include "core/names.h"
+#include "output.h"
+#include "process.h"
+
+#define RATE_INTERVAL_US 5000
+#define READING_ATTEMPTS 16
+
+extern const struct tscbench_snippet *const __start_tscbench_snippets[];
+extern const struct tscbench_snippet *const __stop_tscbench_snippets[];
+#define SNIPPETS __start_tscbench_snippets
+#define SNIPPET_COUNT (__stop_tscbench_snippets - __start_tscbench_snippets)
+
+static struct tsb_clock tsc;
+
+struct reading {
+	u64 ticks;
+	double seconds;
+};
+
+/* Of several attempts, the one that was least disturbed. */
+static struct reading read_both_clocks(void)
+{
+	struct reading best = { 0, 0 };
+	u64 narrowest = U64_MAX;
+
+	for (int i = 0; i < READING_ATTEMPTS; i++) {
+		u64 before = tsb_now();
+		double seconds = seconds_now();
+		u64 width = tsb_now() - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			best = (struct reading){ before + width / 2, seconds };
+		}
+	}
+	return best;
+}
+
+static int user_open(struct timer *timer, struct tsb_error *error)
+{
+	struct reading first = read_both_clocks(), last;
+
+	if (tsb_measure_step(&tsc))
+		return tsb_fail(error, -ENOMEM, "out of memory");
+	usleep(RATE_INTERVAL_US);
+	last = read_both_clocks();
+	tsc.khz = (last.ticks - first.ticks) / (last.seconds - first.seconds) /
+			  1000 +
+		  0.5;
+	timer->clock = tsc;
+	for (int method = 0; method < TSCBENCH_METHOD_COUNT; method++)
+		timer->methods[method] = !tsb_method_obstacle(method);
+	return 0;
+}
+
+static int user_list(struct tsb_error *error)
+{
+	(void)error;
+	for (int i = 0; i < SNIPPET_COUNT; i++)
+		output_snippet(SNIPPETS[i]);
+	return 0;
+}
+
+static int user_run(const struct tsb_request *request, struct tsb_error *error)
+{
+	int index = tsb_find_snippet(SNIPPETS, SNIPPET_COUNT, request->snippet,
+				     error);
+	struct tsb_plan plan = { .request = *request, .clock = tsc };
+
+	if (index < 0)
+		return index;
+	plan.snippet = SNIPPETS[index];
+	if (tsb_plan_init(&plan)) {
+		*error = plan.error;
+		return error->code;
+	}
+	output_run(&plan.request, plan.snippet->name, plan.snippet->module,
+		   "task");
+	return run_in_processes(&plan, error);
+}
+
+const struct target user_target = { user_open, user_list, user_run };
