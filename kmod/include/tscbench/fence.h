@@ -30,9 +30,8 @@
 #define __TSCBENCH_OPEN      __TSCBENCH_READ "mov %[input], %[param];"
 
 /*
- * Our own methods fence both sides of each read: code that overlaps the second
- * RDTSC makes Zen 3 flip between two offsets 8 cycles apart. Paoloni's three
- * are as he printed them.
+ * Our own methods fence both sides of each read, so that neither the body nor
+ * the sampler's loop overlaps one. Paoloni's three are as he printed them.
  */
 #define __TSCBENCH_START_lfence    "lfence;" __TSCBENCH_OPEN "lfence;"
 #define __TSCBENCH_STOP_lfence     "lfence; rdtsc; lfence;" __TSCBENCH_SAVE

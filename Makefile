@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+#   make [KDIR=...]   tscbench.ko          make run     build all, and do the main job
+#   make collector    tscbench-collect     make test    the linters and pytest
+#   make setup        install what is missing           make bench   accuracy and speed here
+
+PYTHON ?= python3
+VENV := .venv
+JOBS := -j$(shell nproc)
+RUNNING_KDIR := /lib/modules/$(shell uname -r)/build
+C_FILES = $(shell find kmod user tests -name '*.[ch]' ! -name '*.mod.c')
+
+module:
+	@set -e; kdir='$(KDIR)'; \
+	if [ -z "$$kdir" ] && [ -d $(RUNNING_KDIR) ]; then kdir=$(RUNNING_KDIR); fi; \
+	if [ -z "$$kdir" ]; then \
+		echo "This kernel has no headers in $(RUNNING_KDIR); building for the vm target's." >&2; \
+		kdir=$$(PYTHONPATH=user $(PYTHON) -m tscbench.targets.kernels); \
+	fi; \
+	$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,$(JOBS)) -C "$$kdir" M=$(CURDIR) modules
+
+collector:
+	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,$(JOBS)) -f user/collect/Makefile
+
+packages:
+	@sh scripts/packages.sh run
+
+test-packages:
+	@sh scripts/packages.sh test
+
+$(VENV)/.run: pyproject.toml | packages
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/.test: $(VENV)/.run | test-packages
+	$(VENV)/bin/pip install -q --disable-pip-version-check -e '.[dev]'
+	@touch $@
+
+setup: $(VENV)/.run
+	@$(MAKE) -s collector
+
+run: setup
+	@sh scripts/main-job.sh $(VENV)/bin/tscbench
+
+lint: $(VENV)/.test
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	@clang-format --dry-run -Werror $(C_FILES)
+
+format: $(VENV)/.test
+	$(VENV)/bin/ruff check -q --fix-only
+	$(VENV)/bin/ruff format -q
+	@clang-format -i $(C_FILES)
+
+# W=1, sparse and objtool need each kernel's headers, so they are among the tests.
+test: setup lint
+	$(VENV)/bin/pytest -n 2 --dist loadfile $(PYTEST)
+
+bench: setup
+	PYTHONPATH=tests $(VENV)/bin/python -m bench $(BENCH)
+
+clean:
+	rm -rf build tscbench.ko tscbench.mod tscbench.mod.c Module.symvers modules.order
+	find . -path ./$(VENV) -prune -o \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
+
+.PHONY: module collector packages test-packages setup run lint format test bench clean

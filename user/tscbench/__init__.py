@@ -1,0 +1,1 @@
+"""How many cycles does this piece of Linux code take, and how sure are we?"""

@@ -1,0 +1,3 @@
+from tscbench.cli.main import main
+
+main()

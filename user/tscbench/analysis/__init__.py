@@ -1,0 +1,1 @@
+"""Statistics on a recording. No input or output."""

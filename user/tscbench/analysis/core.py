@@ -1,0 +1,98 @@
+"""What the reference chains and the canary say about the core, round by round."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from tscbench.analysis.rounds import Floats, Integers, Rounds
+
+LEAST_SETS = 8
+# An imul takes 3 to 6 cycles. A busy sibling can only slow the add chain.
+_LEAST_LATENCY = 3
+_CREDIBLE_RATIOS = (1.8, 6.25)
+_SMOOTHING_ROUNDS = 9
+# Of the gross canary, fences included, over its quiet level.
+_QUIET_MARGIN = 1.08
+_LEAST_QUIET_ROUNDS = 64
+_LEAST_QUIET_SHARE = 0.25
+# Every core with SMT retires at least four NOPs a cycle when it is alone.
+_SLOWEST_LONE_NOP = 0.275
+
+
+@dataclass(frozen=True)
+class Quiet:
+    rounds: NDArray[np.bool_]
+    # False if there were too few, and the quietest of the rest fill the gap.
+    enough: bool
+    share: float
+    always_slow: bool
+
+
+def counts_instructions(rounds: Rounds) -> bool:
+    """Under QEMU's icount an imul and a NOP both take exactly one tick."""
+    return all(
+        np.all(
+            rounds.medians[role] - rounds.medians["reference_short"]
+            == rounds.lengths[role] - rounds.lengths["reference_short"]
+        )
+        for role in ("reference_long", "canary")
+    )
+
+
+def _per_link(rounds: Rounds, role: str, imul: Floats) -> Floats:
+    fences = rounds.means["reference_short"] - imul * rounds.lengths["reference_short"]
+    return (rounds.means[role] - fences) / rounds.lengths[role]
+
+
+def _imul_ticks(rounds: Rounds) -> Floats:
+    extra = rounds.lengths["reference_long"] - rounds.lengths["reference_short"]
+    raw = (rounds.means["reference_long"] - rounds.means["reference_short"]) / extra
+    # A running median follows the clock's frequency, but not one disturbed ensemble.
+    padded = np.pad(raw, _SMOOTHING_ROUNDS // 2, mode="reflect")
+    smooth: Floats = np.median(sliding_window_view(padded, _SMOOTHING_ROUNDS), axis=1)
+    return smooth
+
+
+def ticks_per_cycle(rounds: Rounds) -> Floats | None:
+    """None if the chains do not behave as on a real core."""
+    lengths = rounds.lengths
+    if not 0 < lengths["reference_short"] < lengths["reference_long"]:
+        return None
+    imul = _imul_ticks(rounds)
+    add = float(np.median(_per_link(rounds, "reference_add", imul)))
+    if imul.min() <= 0 or add <= 0:
+        return None
+    ratio = float(np.median(imul)) / add
+    if not _CREDIBLE_RATIOS[0] <= ratio <= _CREDIBLE_RATIOS[1]:
+        return None
+    return imul / max(_LEAST_LATENCY, math.ceil(ratio - 0.25))
+
+
+def _bests(canary: Floats, groups: Integers) -> list[float]:
+    return sorted(canary[groups == one].min() for one in np.unique(groups))
+
+
+def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
+    canary = rounds.means["canary"] / cycle
+    # A sibling that wakes in mid-round shows in a neighbour's canary.
+    worst = sliding_window_view(np.pad(canary, 1, mode="edge"), 3).max(axis=1)
+    quiet = worst <= np.quantile(worst, 0.005) * _QUIET_MARGIN
+
+    # Enough rounds, from enough sets, at every alignment.
+    wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
+    needed = max(
+        np.sort(worst)[wanted_rounds - 1],
+        _bests(worst, rounds.sets)[:LEAST_SETS][-1],
+        _bests(worst, rounds.alignments)[-1],
+    )
+    used = quiet | (worst <= needed)
+    nop = _per_link(rounds, "canary", _imul_ticks(rounds)) / cycle
+    return Quiet(
+        rounds=used,
+        enough=bool(np.array_equal(used, quiet)),
+        share=float(quiet.mean()),
+        always_slow=bool(np.median(nop[quiet]) > _SLOWEST_LONE_NOP),
+    )

@@ -1,0 +1,123 @@
+"""The net cost of one execution, with its 95% interval."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tscbench.analysis import core
+from tscbench.analysis.estimate import Estimate, across_sets
+from tscbench.analysis.rounds import Rounds
+from tscbench.result import Machine
+
+GOAL_CYCLES, GOAL_SHARE = 0.25, 0.005
+# What differs between runs, and sets of one run do not show.
+FLOOR_CYCLES, FLOOR_SHARE = 0.5, 0.03
+# A body whose last result the anchor does not consume reads this much low.
+ANCHOR_CYCLES = 1.0
+# The range of this many figures holds their median at least 95% of the time.
+_SETS_TO_BRACKET_A_MEDIAN = 6
+_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def times(self, factor: float) -> "Interval":
+        return Interval(
+            *(None if x is None else x * factor for x in (self.value, self.low, self.high))
+        )
+
+
+@dataclass(frozen=True)
+class Cost:
+    # In core cycles, or in instructions if that is what the clock counts.
+    net: Interval = Interval()
+    ticks: Interval = Interval()
+    ns: Interval = Interval()
+    # The interval's statistical part, in the unit of net.
+    margin: float | None = None
+    precise: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+def in_instructions(rounds: Rounds) -> Cost:
+    net = rounds.medians["snippet"] - rounds.medians["twin"]
+    by_set = [float(np.median(net[rounds.sets == one])) for one in np.unique(rounds.sets)]
+    value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
+    if low != high and len(by_set) < _SETS_TO_BRACKET_A_MEDIAN:
+        return Cost(Interval(value), warnings=[_few_sets(len(by_set))])
+    return Cost(Interval(value, low, high), margin=(high - low) / 2, precise=low == high)
+
+
+def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
+    net = rounds.means["snippet"] - rounds.means["twin"]
+    cycle = None if machine.emulated else core.ticks_per_cycle(rounds)
+    if cycle is None:
+        ticks = _widen(across_sets(net, rounds.sets, rounds.alignments))
+        cause = (
+            "this CPU is emulated; use --target vm to count instructions"
+            if machine.emulated
+            else "the reference chains do not behave as on a real core; run again on a quiet CPU"
+        )
+        warning = f"core cycles are unavailable: {cause}"
+        return Cost(ticks=ticks, ns=ticks.times(1e9 / machine.tsc_hz), warnings=[warning])
+
+    quiet = core.find_quiet(rounds, cycle)
+    used = quiet.rounds
+    estimate = across_sets((net / cycle)[used], rounds.sets[used], rounds.alignments[used])
+    cycles = _widen(estimate)
+    ticks = cycles.times(float(cycle[used].mean()))
+    return Cost(
+        net=cycles,
+        ticks=ticks,
+        ns=ticks.times(1e9 / machine.tsc_hz),
+        margin=estimate.margin,
+        precise=quiet.enough
+        and not quiet.always_slow
+        and estimate.sets >= core.LEAST_SETS
+        and estimate.margin is not None
+        and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
+        warnings=_doubts(estimate, quiet),
+    )
+
+
+def _widen(estimate: Estimate) -> Interval:
+    value = estimate.value
+    if estimate.margin is None:
+        return Interval(value)
+    margin = max(estimate.margin, FLOOR_CYCLES, FLOOR_SHARE * abs(value))
+    return Interval(value, value - margin, value + margin + ANCHOR_CYCLES)
+
+
+def _few_sets(count: int) -> str:
+    return (
+        f"a sound interval needs {core.LEAST_SETS} sets, and this has {count}; "
+        f"take at least {core.LEAST_SETS} ensembles"
+    )
+
+
+def _doubts(estimate: Estimate, quiet: core.Quiet) -> list[str]:
+    doubts = []
+    if estimate.sets < core.LEAST_SETS:
+        doubts.append(_few_sets(estimate.sets))
+    if quiet.always_slow:
+        doubts.append(
+            "the canary was slow throughout, so the cost may be high: the SMT sibling was "
+            "always busy, or this core is narrow; idle the sibling or try another --cpu"
+        )
+    elif not quiet.enough:
+        doubts.append(
+            f"only {quiet.share:.0%} of the rounds were quiet, so the cost may be high: "
+            "the SMT sibling was busy; idle it or try another --cpu"
+        )
+    if estimate.by_alignment:
+        low, high = estimate.by_alignment
+        if high - low > max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * estimate.value):
+            doubts.append(
+                f"the cost goes from {low:.1f} to {high:.1f} cycles with the code's alignment; "
+                "the figure is the mean over alignments"
+            )
+    return doubts

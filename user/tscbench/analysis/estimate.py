@@ -1,0 +1,70 @@
+"""One figure from many rounds, with its uncertainty taken across sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, stdtrit
+
+from tscbench.analysis.rounds import Floats, Integers
+
+_ALIGNMENT_SIGNIFICANCE = 1e-4
+# Neighbouring sets share the machine's mood, so many are pooled into this many groups.
+_MOST_GROUPS = 16
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    # Half the width of the 95% interval; None from a single set.
+    margin: float | None
+    sets: int
+    # The lowest and highest figure by alignment, if they really differ.
+    by_alignment: tuple[float, float] | None
+
+
+def _midmean(values: Floats) -> float:
+    """A fence's own cost can jump for a whole ensemble: by 8 cycles, one time in four, on Zen 3."""
+    quarter = len(values) // 4
+    return float(np.sort(values)[quarter : len(values) - quarter].mean())
+
+
+def _alignment_matters(values: Floats, place: Integers) -> bool:
+    """One-way analysis of variance. With no repeats to tell by, assume that it does."""
+    visits = np.bincount(place)
+    between_freedom, within_freedom = len(visits) - 1, len(values) - len(visits)
+    if not between_freedom or within_freedom < len(visits):
+        return bool(between_freedom)
+    fitted = (np.bincount(place, values) / visits)[place]
+    between = np.sum((fitted - values.mean()) ** 2) / between_freedom
+    within = np.sum((values - fitted) ** 2) / within_freedom
+    if not within:
+        return bool(between)
+    return bool(fdtrc(between_freedom, within_freedom, between / within) < _ALIGNMENT_SIGNIFICANCE)
+
+
+def _by_place(values: Floats, place: Integers) -> list[float]:
+    return [_midmean(values[place == one]) for one in np.unique(place)]
+
+
+def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimate:
+    """Each alignment weighs the same, however many of its rounds were quiet."""
+    _, place = np.unique(alignments, return_inverse=True)
+    if not _alignment_matters(values, place):
+        place = np.zeros_like(place)
+    figures = _by_place(values, place)
+    repeated = len(values) >= 2 * len(figures) > 2
+
+    names, member = np.unique(sets, return_inverse=True)
+    count = min(len(names), _MOST_GROUPS)
+    group = member * count // len(names)
+    margin = None
+    if count > 1:
+        # The jackknife: how far the figure moves when each group is left out.
+        partial = [np.mean(_by_place(values[group != g], place[group != g])) for g in range(count)]
+        margin = float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * np.var(partial)))
+    return Estimate(
+        value=float(np.mean(figures)),
+        margin=margin,
+        sets=len(names),
+        by_alignment=(min(figures), max(figures)) if repeated else None,
+    )

@@ -1,0 +1,1 @@
+"""The commands. Only this folder imports the others."""

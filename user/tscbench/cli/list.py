@@ -1,0 +1,40 @@
+import json
+from typing import Any
+
+import click
+
+from tscbench.cli import selection
+from tscbench.cli.options import Options, target_options
+from tscbench.cli.session import connect
+from tscbench.render.text import printable, table
+from tscbench.result import Recording
+
+
+@click.command("list", epilog="Example: tscbench list 'chain_*'")
+@click.argument("words", nargs=-1, metavar="[NAME | GLOB | FILE.c]...")
+@target_options
+def list_snippets(words: tuple[str, ...], **given: Any) -> None:
+    """List the snippets that a target has."""
+    options = Options(**given)
+    files = selection.files_among(words)
+    with connect(options, files, Recording()) as collector:
+        snippets = selection.select(words or ["*"], files, collector.snippets)
+    if options.as_json:
+        entries = [
+            {
+                "name": snippet.name,
+                "module": snippet.module,
+                "description": snippet.description,
+                "param_default": snippet.param_default,
+                "param_min": snippet.param_min,
+                "param_max": snippet.param_max or None,
+            }
+            for snippet in snippets
+        ]
+        click.echo(json.dumps({"target": options.target.name, "snippets": entries}, indent=2))
+        return
+    rows = [["snippet", "module", "param", "description"]] + [
+        [s.name, s.module, str(s.param_default), " ".join((s.description or "").split())]
+        for s in snippets
+    ]
+    click.echo(printable("\n".join([f"target: {options.target.name}", *table(rows, (0, 1, 3))])))

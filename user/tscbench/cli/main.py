@@ -1,0 +1,55 @@
+"""The `tscbench` command."""
+
+import os
+import signal
+import sys
+
+# Nothing here uses BLAS, and its idle threads would spin beside a measurement.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import click
+
+from tscbench.cli.calibrate import calibrate
+from tscbench.cli.list import list_snippets
+from tscbench.cli.module import module
+from tscbench.cli.run import run
+from tscbench.cli.show import show
+from tscbench.errors import TscbenchError
+from tscbench.render.text import printable
+from tscbench.targets.collector import InterruptedRun
+
+EXIT_ERROR = 1
+EXIT_INTERRUPTED = 128 + signal.SIGINT
+
+
+@click.group(
+    commands=[calibrate, list_snippets, module, run, show],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Example: tscbench run stores --param 10",
+)
+@click.version_option(package_name="tscbench", message="tscbench %(version)s")
+def tscbench() -> None:
+    """How many cycles does this piece of Linux code take, and how sure are we?"""
+
+
+def _fail(message: str, code: int) -> None:
+    click.echo(f"tscbench: {printable(message)}", err=True)
+    sys.exit(code)
+
+
+def main() -> None:
+    # Like Ctrl-C, these must unload what we loaded.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(tscbench(prog_name="tscbench", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, InterruptedRun):
+        _fail("interrupted", EXIT_INTERRUPTED)
+    except TscbenchError as error:
+        _fail(str(error), EXIT_ERROR)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), EXIT_ERROR)

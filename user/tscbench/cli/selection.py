@@ -1,0 +1,51 @@
+"""From what the user typed (names, globs, files) to snippets."""
+
+import difflib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.result import Snippet
+from tscbench.targets.build import SnippetFile, name_modules
+
+
+def _is_file(word: str) -> bool:
+    return word.endswith(".c") or "/" in word
+
+
+def files_among(words: Sequence[str]) -> list[SnippetFile]:
+    return name_modules(list(dict.fromkeys(Path(word) for word in words if _is_file(word))))
+
+
+def select(words: Sequence[str], files: list[SnippetFile], known: list[Snippet]) -> list[Snippet]:
+    modules = {file.path: file.module for file in files}
+    known = sorted(known, key=lambda snippet: snippet.name)
+    chosen: dict[str, Snippet] = {}
+    for word in words:
+        found = (
+            _in_file(word, modules[Path(word)], known) if _is_file(word) else _named(word, known)
+        )
+        chosen |= {snippet.full_name: snippet for snippet in found}
+    return list(chosen.values())
+
+
+def _in_file(word: str, module: str, known: list[Snippet]) -> list[Snippet]:
+    found = [snippet for snippet in known if snippet.module == module]
+    if not found:
+        raise TscbenchError(f"{word} defines no snippet; write one as TSCBENCH(name) {{ ... }}")
+    return found
+
+
+def _named(word: str, known: list[Snippet]) -> list[Snippet]:
+    names = [snippet.full_name if ":" in word else snippet.name for snippet in known]
+    found = [snippet for snippet, name in zip(known, names, strict=True) if fnmatchcase(name, word)]
+    if not found:
+        (nearest,) = difflib.get_close_matches(word, names, n=1, cutoff=0)
+        raise TscbenchError(
+            f"unknown snippet '{word}'; the nearest is '{nearest}', and 'tscbench list' shows all"
+        )
+    if names.count(word) > 1:
+        choices = " or ".join(snippet.full_name for snippet in found)
+        raise TscbenchError(f"two modules have a snippet '{word}'; say {choices}")
+    return found

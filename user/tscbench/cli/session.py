@@ -1,0 +1,61 @@
+"""A collector for the length of one command, and what remains when it is cut short."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from tscbench.cli.options import Options
+from tscbench.cli.show import print_recording
+from tscbench.errors import TscbenchError
+from tscbench.formats import result_file
+from tscbench.render.progress import ProgressBar
+from tscbench.result import Recording
+from tscbench.targets.build import SnippetFile
+from tscbench.targets.collector import Collector, InterruptedRun
+from tscbench.targets.launch import launch
+
+
+@contextmanager
+def _deferring_signals(collector: Collector) -> Iterator[None]:
+    def interrupt(number: int, frame: object) -> None:
+        collector.interrupted = True
+
+    before = {
+        number: signal.signal(number, interrupt)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def connect(
+    options: Options, files: list[SnippetFile], recording: Recording
+) -> Iterator[Collector]:
+    with (
+        result_file.writing(options.output, lambda: recording.has_samples) as store,
+        launch(options.target, files) as link,
+    ):
+        collector = Collector(link, recording, store, options.timeout)
+        with _deferring_signals(collector):
+            collector.start()
+            yield collector
+            collector.finish()
+
+
+def measure_and_print(
+    options: Options, files: list[SnippetFile], measure: Callable[[Collector, ProgressBar], None]
+) -> None:
+    recording = Recording()
+    try:
+        with connect(options, files, recording) as collector, closing(ProgressBar()) as bar:
+            measure(collector, bar)
+    except (TscbenchError, InterruptedRun):
+        if recording.has_samples:
+            print_recording(recording, options.as_json)
+        raise
+    print_recording(recording, options.as_json)

@@ -1,0 +1,51 @@
+"""Plain tables and numbers, the same in a terminal, a pipe and a commit message."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tscbench.result import Machine
+
+if TYPE_CHECKING:
+    from tscbench.analysis.paoloni import Totals
+
+UNAVAILABLE = "n/a"
+TOTALS_HEADINGS = ["spurious", "total var", "max dev", "var of var", "var of min"]
+_TARGETS = {
+    "kernel": "in the module, with preemption and IRQs off",
+    "user": "in a pinned process",
+    "vm": "in the module under QEMU",
+}
+
+
+def printable(text: str) -> str:
+    """Keeps a file's or a snippet's text from steering the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return UNAVAILABLE if value is None else f"{value:z.{decimals}f}"
+
+
+def totals_cells(totals: "Totals") -> list[str]:
+    return [str(value) if value < 10**8 else f"{value:.1e}" for value in vars(totals).values()]
+
+
+def table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str]:
+    """Columns are aligned right, but for those in `left`. Rows may be short."""
+    widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(len(rows[0]))]
+    return [
+        "  ".join(
+            cell.ljust(widths[i]) if i in left else cell.rjust(widths[i])
+            for i, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def heading(target: str, machine: Machine, partial: bool) -> list[str]:
+    emulated = " (emulated)" if machine.emulated else ""
+    lines = [
+        f"target: {target}, {_TARGETS.get(target, 'unknown to this version')}{emulated}",
+        f"machine: {machine.model}, Linux {machine.kernel}",
+    ]
+    return [*lines, "partial: the measurement was cut short"] if partial else lines

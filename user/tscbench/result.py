@@ -1,0 +1,244 @@
+"""The records of a result file, and the recording that they add up to."""
+
+from array import array
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, get_args
+
+import msgspec
+
+from tscbench.errors import TscbenchError
+
+FORMAT = 1
+QEMU_EMULATION = "TCGTCGTCGTCG"
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
+Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Ticks = Annotated[int, msgspec.Meta(ge=0, lt=2**42)]
+Digits = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,60}$")]
+StopReason = Literal["precision", "time", "count", "interrupted"]
+
+
+class Tagged(msgspec.Struct, tag=str.lower, gc=False):
+    pass
+
+
+class Header(Tagged):
+    format: int
+    version: str = ""
+    target: str = ""
+
+
+class Machine(Tagged):
+    tsc_hz: Count
+    tsc_step: Annotated[float, msgspec.Meta(ge=1)]
+    methods: list[str]
+    hypervisor: str | None
+    kernel: str | None
+    cpuinfo: dict[str, str]
+
+    @property
+    def emulated(self) -> bool:
+        return self.hypervisor == QEMU_EMULATION
+
+    @property
+    def model(self) -> str:
+        return self.cpuinfo.get("model name", "an unknown CPU")
+
+
+class Snippet(Tagged):
+    name: str
+    module: str
+    description: str | None
+    param_default: int
+    param_min: int
+    param_max: int
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.module}:{self.name}"
+
+
+class RunStart(Tagged, tag="run"):
+    run: int
+    snippet: str
+    module: str
+    method: str
+    context: str
+    cpu: int
+    param: int
+    param_last: int
+    ensembles: int
+    samples: int
+    plain: int
+    batch: int = 1
+    cache: str = "hot"
+
+
+class Ensemble(Tagged):
+    run: int
+    role: str
+    set: Index
+    round: Index
+    alignment: Index
+    param: int
+    count: Count
+    min: Ticks
+    max: Ticks
+    median: Ticks
+    inliers: Count
+    overflow: Index
+    sum: Digits
+    squares: Digits
+    inlier_sum: Digits
+    inlier_squares: Digits
+    histogram: list[tuple[Ticks, Count]]
+
+
+class Samples(Tagged):
+    run: int
+    round: int
+    ticks: list[Ticks]
+
+
+class RunEnd(Tagged, tag="run_end"):
+    run: int
+    state: str
+    message: str
+
+
+class Stop(Tagged):
+    """Why no further run of this one's identity followed."""
+
+    run: int
+    reason: StopReason
+
+
+class CalibrationMark(Tagged, tag="calibration"):
+    """The runs in this file are those of `tscbench calibrate`."""
+
+
+class Refusal(Tagged):
+    message: str
+
+
+class Progress(Tagged):
+    rounds: int
+
+
+class Ready(Tagged):
+    pass
+
+
+class End(Tagged):
+    pass
+
+
+Record = (
+    Header | Machine | Snippet | RunStart | Ensemble | Samples | RunEnd
+    | Stop | CalibrationMark | Refusal | Progress | Ready | End
+)  # fmt: skip
+
+_KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(Record)}
+_decoder = msgspec.json.Decoder(Record)
+
+
+class _AnyRecord(msgspec.Struct):
+    type: str
+
+
+def decode(line: bytes) -> Record | None:
+    """Returns None for a type that a later version added. Raises ValueError."""
+    try:
+        record: Record = _decoder.decode(line)
+    except msgspec.ValidationError:
+        if msgspec.json.decode(line, type=_AnyRecord).type in _KNOWN_TYPES:
+            raise
+        return None
+    return record
+
+
+def encode(record: Record) -> bytes:
+    return msgspec.json.encode(record) + b"\n"
+
+
+@dataclass
+class Run:
+    start: RunStart
+    ensembles: list[Ensemble] = field(default_factory=list)
+    samples: "array[int]" = field(default_factory=lambda: array("Q"))
+    end: RunEnd | None = None
+    stop: StopReason | None = None
+
+    @property
+    def failure(self) -> str | None:
+        return self.end.message if self.end and self.end.state == "failed" else None
+
+    @property
+    def complete(self) -> bool:
+        return self.end is not None and self.end.state == "done"
+
+    def of_role(self, role: str) -> list[Ensemble]:
+        return [ensemble for ensemble in self.ensembles if ensemble.role == role]
+
+
+@dataclass
+class Recording:
+    """All that one collector wrote."""
+
+    target: str = ""
+    known_machine: Machine | None = None
+    runs: dict[int, Run] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)
+    is_calibration: bool = False
+    closed: bool = False
+
+    @property
+    def machine(self) -> Machine:
+        if self.known_machine is None:
+            raise TscbenchError("the result has no line of type 'machine'; measure again")
+        return self.known_machine
+
+    @property
+    def partial(self) -> bool:
+        return not (self.closed and all(run.complete for run in self.runs.values()))
+
+    @property
+    def has_samples(self) -> bool:
+        return any(run.of_role("snippet") and not run.failure for run in self.runs.values())
+
+    @property
+    def failures(self) -> list[str]:
+        return [run.failure for run in self.runs.values() if run.failure] + self.refusals
+
+    def add(self, record: Record) -> None:
+        """Raises ValueError if the record does not fit those before it."""
+        match record:
+            case Ensemble():
+                self._run(record.run).ensembles.append(record)
+            case Samples():
+                self._run(record.run).samples.extend(record.ticks)
+            case Header() if self.target:
+                raise ValueError("a second result begins here; keep each in its own file")
+            case Header():
+                self.target = record.target
+            case Machine():
+                self.known_machine = record
+            case RunStart() if record.run in self.runs:
+                raise ValueError(f"run {record.run} begins twice")
+            case RunStart():
+                self.runs[record.run] = Run(record)
+            case RunEnd():
+                self._run(record.run).end = record
+            case Stop():
+                self._run(record.run).stop = record.reason
+            case CalibrationMark():
+                self.is_calibration = True
+            case Refusal():
+                self.refusals.append(record.message)
+            case End():
+                self.closed = True
+
+    def _run(self, number: int) -> Run:
+        if number not in self.runs:
+            raise ValueError(f"no earlier line begins run {number}")
+        return self.runs[number]

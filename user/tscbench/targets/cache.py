@@ -1,0 +1,28 @@
+"""Kernels and built modules, kept between runs."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+
+def root() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "tscbench"
+
+
+def entry(name: str, fill: Callable[[Path], None]) -> Path:
+    """The folder of that name, filled once, even among several processes."""
+    folder = root() / name
+    complete = folder / ".complete"
+    if complete.exists():
+        return folder
+    root().mkdir(parents=True, exist_ok=True)
+    with (root() / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not complete.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            fill(folder)
+            complete.touch()
+    return folder

@@ -1,0 +1,107 @@
+"""The conversation with `tscbench-collect serve`, wherever it runs."""
+
+from collections.abc import Callable
+
+from tscbench import result
+from tscbench.errors import TscbenchError
+from tscbench.result import Recording, Run, Snippet
+from tscbench.targets.link import Link
+
+SECONDS_TO_START = 180
+# The collector's own time-out, which knows more, should come first.
+_GRACE_SECONDS = 2
+_POLL_SECONDS = 0.1
+
+
+class InterruptedRun(Exception):
+    pass
+
+
+class Collector:
+    """Sends one run line at a time, so that no analysis competes with a measurement."""
+
+    def __init__(
+        self, link: Link, recording: Recording, store: Callable[[bytes], None], timeout: float
+    ) -> None:
+        self._link = link
+        self._store = store
+        self._timeout = timeout
+        self.recording = recording
+        self.snippets: list[Snippet] = []
+        # A signal handler may set this. A line is then never half recorded.
+        self.interrupted = False
+
+    def start(self) -> None:
+        self._read_until(result.Ready, SECONDS_TO_START, "the collector did not start")
+
+    def run(
+        self, snippet: str, settings: dict[str, object], progress: Callable[[int], None]
+    ) -> Run:
+        pairs = [f"{key}={value}" for key, value in settings.items() if value is not None]
+        self._link.send(" ".join([snippet, *pairs]))
+        try:
+            self._read_until(
+                result.Ready, self._timeout + _GRACE_SECONDS,
+                f"'{snippet}' finished no sample", progress,
+            )  # fmt: skip
+        except TscbenchError as error:
+            self._mark_failed(str(error))
+            raise
+        run = next(reversed(self.recording.runs.values()))
+        if not run.complete:
+            raise TscbenchError(run.end.message if run.end else "the run did not end")
+        return run
+
+    def note(self, record: result.Record) -> None:
+        self.recording.add(record)
+        self._store(result.encode(record))
+
+    def finish(self) -> None:
+        self._link.send("")
+        self._read_until(result.End, self._timeout, "the collector did not finish")
+
+    def _mark_failed(self, message: str) -> None:
+        for number, run in self.recording.runs.items():
+            if run.end is None:
+                self.note(result.RunEnd(number, "failed", message))
+
+    def _read_until(
+        self,
+        last: type[result.Record],
+        seconds: float,
+        complaint: str,
+        progress: Callable[[int], None] = lambda rounds: None,
+    ) -> None:
+        record = None
+        while not isinstance(record, last):
+            line = self._receive(seconds, complaint)
+            try:
+                record = result.decode(line)
+            except ValueError as error:
+                raise TscbenchError(f"the collector wrote {line[:200]!r}: {error}") from error
+            match record:
+                case result.Refusal():
+                    raise TscbenchError(record.message)
+                case result.Progress():
+                    progress(record.rounds)
+                case result.Snippet():
+                    self.snippets.append(record)
+                case result.Ready() | None:
+                    pass
+                case _:
+                    self.recording.add(record)
+                    self._store(line)
+
+    def _receive(self, seconds: float, complaint: str) -> bytes:
+        for _ in range(round(seconds / _POLL_SECONDS) + 1):
+            if self.interrupted:
+                raise InterruptedRun
+            try:
+                if line := self._link.receive(_POLL_SECONDS):
+                    return line
+            except EOFError:
+                raise TscbenchError(self._link.explain_end()) from None
+        raise TscbenchError(
+            f"time-out: {complaint} in {seconds:g} s; it hangs, or it needs a larger --timeout"
+            + self._link.explain_silence()
+        )

@@ -1,0 +1,119 @@
+"""Finds a kernel to build against and to boot."""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.targets import cache, tools
+
+# Metapackages, less "linux-image-": exact versions come and go.
+DEBIAN = {"6.1": "cloud-amd64", "6.12": "6.12-cloud-amd64"}
+DEFAULT = "6.12"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    release: str
+    headers: Path
+    image: Path
+
+
+def running() -> Kernel:
+    return _installed(os.uname().release)
+
+
+def find(name: str | None) -> Kernel:
+    """By short name, built tree or installed release."""
+    if name is None:
+        return _debian(DEFAULT) if _cached(DEFAULT) or _on_debian_12() else running()
+    if name in DEBIAN:
+        return _debian(name)
+    tree = Path(name).absolute()
+    if (tree / "include/config/kernel.release").is_file():
+        release = (tree / "include/config/kernel.release").read_text().strip()
+        return Kernel(release, tree, tree / "arch/x86/boot/bzImage")
+    if "/" not in name and name and Path("/lib/modules", name).is_dir():
+        return _installed(name)
+    raise TscbenchError(
+        f"unknown kernel '{name}'; give one of Debian's ({', '.join(DEBIAN)}), "
+        "a release in /lib/modules, or the path of a built kernel tree"
+    )
+
+
+def _on_debian_12() -> bool:
+    version = Path("/etc/debian_version")
+    return version.exists() and version.read_text().startswith("12")
+
+
+def _installed(release: str) -> Kernel:
+    headers = Path("/lib/modules", release, "build")
+    if not (headers / "Makefile").exists():
+        raise TscbenchError(
+            f"the headers of kernel {release} are missing from {headers}; "
+            f"install them (Debian's package is linux-headers-{release})"
+        )
+    return Kernel(release, headers, Path(f"/boot/vmlinuz-{release}"))
+
+
+def _cached(name: str) -> bool:
+    return (cache.root() / f"debian-{name}").is_dir()
+
+
+def _debian(name: str) -> Kernel:
+    folder = cache.entry(f"debian-{name}", lambda folder: _download(name, folder))
+    (image,) = folder.glob("boot/vmlinuz-*")
+    release = image.name.removeprefix("vmlinuz-")
+    return Kernel(release, folder / f"usr/src/linux-headers-{release}", folder / "vmlinux")
+
+
+def _needs(package: str, pattern: str) -> list[str]:
+    listing = tools.run(
+        "apt-cache", "show", "--no-all-versions", package,
+        failure=f"apt does not know {package}; on Debian 12 run 'apt-get update', "
+        "elsewhere give --kernel a release or a tree",
+    )  # fmt: skip
+    depends = "".join(re.findall(r"^Depends:.*", listing, re.MULTILINE))
+    return re.findall(rf"\b{pattern}[^ ,]*", depends)
+
+
+def _download(name: str, folder: Path) -> None:
+    """Unpacks the packages, which needs no root and keeps them out of the boot menu."""
+    tools.announce(f"fetching Debian's kernel {name} into {folder}")
+    image = _needs(f"linux-image-{DEBIAN[name]}", "linux-image-")[0]
+    headers = image.replace("-image-", "-headers-")
+    tools.run(
+        "apt-get", "download", image, headers, *_needs(headers, "linux-(?:headers|kbuild)-"),
+        cwd=folder, failure="cannot fetch the kernel; run 'apt-get update' and try again",
+    )  # fmt: skip
+    for package in folder.glob("*.deb"):
+        tools.run("dpkg-deb", "-x", package, folder, failure=f"cannot unpack {package}")
+        package.unlink()
+    shutil.rmtree(folder / "lib/modules")
+    makefile = folder / f"usr/src/{headers}/Makefile"
+    beside = "$(dir $(realpath $(lastword $(MAKEFILE_LIST)))).."
+    makefile.write_text(makefile.read_text().replace("/usr/src", beside))
+    _unpack_image(next(folder.glob("boot/vmlinuz-*")), folder / "vmlinux")
+
+
+def _unpack_image(image: Path, vmlinux: Path) -> None:
+    """Saves the emulator from decompressing the kernel at every boot."""
+    data = image.read_bytes()
+    # The fields of the x86 boot protocol: setup_sects, payload_offset, payload_length.
+    start = (data[0x1F1] + 1) * 512 + int.from_bytes(data[0x248:0x24C], "little")
+    payload = data[start : start + int.from_bytes(data[0x24C:0x250], "little") - 4]
+    packed = vmlinux.with_suffix(".lz4" if payload.startswith(b"\x02\x21") else ".zst")
+    packed.write_bytes(payload)
+    command = ["lz4", packed] if packed.suffix == ".lz4" else ["zstd", packed, "-o"]
+    tools.run(str(command[0]), "-dq", *command[1:], vmlinux, failure=f"cannot unpack {image}")
+    packed.unlink()
+
+
+if __name__ == "__main__":
+    try:
+        print(find(None).headers)
+    except TscbenchError as error:
+        sys.exit(f"tscbench: {error}")

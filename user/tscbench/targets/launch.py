@@ -1,0 +1,69 @@
+"""Starts a collector on each target, with users' snippet files in place."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tscbench.targets import build, kernels, modules, native, qemu, tools
+from tscbench.targets.build import SnippetFile
+from tscbench.targets.link import Link
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    kernel: str | None
+    timeout: float
+
+
+def default_name() -> str:
+    return "kernel" if modules.is_loaded() else "user"
+
+
+def _arguments(target: Target) -> list[str]:
+    return ["--target", target.name, "--timeout", str(target.timeout), "serve"]
+
+
+def _local(collector: Path, target: Target, stack: ExitStack) -> Link:
+    return stack.enter_context(closing(Link(tools.spawn([str(collector), *_arguments(target)]))))
+
+
+def _user(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
+    return _local(build.user_collector(files, folder), target, stack)
+
+
+def _kernel(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
+    if files:
+        ours = modules.build_for_running_kernel()
+        theirs = build.snippet_modules(kernels.running(), files, folder)
+        if not modules.is_loaded():
+            stack.enter_context(modules.loaded(ours, "calibrate=0"))
+        for path in theirs:
+            stack.enter_context(modules.loaded(path))
+    return _local(native.collector(), target, stack)
+
+
+def _vm(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
+    tools.find("qemu-system-x86_64")
+    kernel = kernels.find(target.kernel)
+    theirs = build.snippet_modules(kernel, files, folder)
+    script = [
+        "set -e",
+        "insmod /tscbench.ko calibrate=0",
+        *(f"insmod /{path.name}" for path in theirs),
+        " ".join(["/tscbench-collect", *_arguments(target)]),
+    ]
+    contents = [build.module(kernel), native.collector(), *theirs]
+    return stack.enter_context(qemu.boot(kernel, contents, "\n".join(script), qemu.Hardware()))
+
+
+LAUNCHERS = {"kernel": _kernel, "user": _user, "vm": _vm}
+
+
+@contextmanager
+def launch(target: Target, files: list[SnippetFile]) -> Iterator[Link]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tscbench-")))
+        yield LAUNCHERS[target.name](target, files, folder, stack)

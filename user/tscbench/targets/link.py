@@ -1,0 +1,48 @@
+"""Lines to and from a process."""
+
+import os
+import select
+import subprocess
+from collections import deque
+from contextlib import suppress
+
+
+class Link:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin
+        assert process.stdout
+        self._process = process
+        self._input, self._output = process.stdin, process.stdout
+        self._lines: deque[bytes] = deque()
+        self._unfinished = b""
+
+    def send(self, line: str) -> None:
+        # The next receive() reports a process that has gone.
+        with suppress(BrokenPipeError):
+            self._input.write(f"{line}\n".encode())
+
+    def receive(self, seconds: float) -> bytes | None:
+        """Returns None after that much silence. Raises EOFError."""
+        while not self._lines:
+            if not select.select([self._output], [], [], seconds)[0]:
+                return None
+            data = os.read(self._output.fileno(), 1 << 16)
+            if not data:
+                raise EOFError
+            *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+            self._lines.extend(lines)
+        return self._lines.popleft() + b"\n"
+
+    def explain_end(self) -> str:
+        return f"the collector ended with status {self._process.wait()}"
+
+    def explain_silence(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        self._process.kill()
+        # A kernel that a snippet has hung may never let the process go.
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self._input.close()
+        self._output.close()

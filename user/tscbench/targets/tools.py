@@ -1,0 +1,79 @@
+"""Running other programs."""
+
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+
+_PACKAGES = {
+    "apt-cache": "apt",
+    "apt-get": "apt",
+    "busybox": "busybox-static",
+    "cc": "gcc",
+    "dpkg-deb": "dpkg",
+    "insmod": "kmod",
+    "qemu-system-x86_64": "qemu-system-x86",
+    "rmmod": "kmod",
+    "xz": "xz-utils",
+}
+_PR_SET_PDEATHSIG = 1
+
+
+def find(name: str) -> str:
+    path = shutil.which(name, path=os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin")
+    if path is None:
+        raise TscbenchError(
+            f"{name} is missing; install it (Debian's package is {_PACKAGES.get(name, name)})"
+        )
+    return path
+
+
+def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None) -> str:
+    """Returns all that the program printed; on failure that is the start of the error."""
+    done = subprocess.run(
+        [find(name), *arguments],
+        cwd=cwd,
+        # An outer make must not pass its flags and variables on to kbuild.
+        env=os.environ | {"MAKEFLAGS": ""},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        raise TscbenchError(f"{failure}:\n{_without_echoes(done.stdout)}".rstrip())
+    return done.stdout
+
+
+def _without_echoes(output: str) -> str:
+    """A body is inlined 96 times, and the assembler objects to every copy."""
+    if "Assembler messages" not in output:
+        return output
+    return "".join(dict.fromkeys(output.splitlines(keepends=True)))
+
+
+def spawn(
+    command: list[str], cwd: Path | None = None, stderr: int | None = None
+) -> "subprocess.Popen[bytes]":
+    """Starts a program on two pipes. It dies with us, and Ctrl-C reaches only us."""
+    prctl = ctypes.CDLL(None).prctl
+    return subprocess.Popen(
+        command,
+        cwd=cwd,
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        start_new_session=True,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+    )
+
+
+def announce(activity: str) -> None:
+    print(f"tscbench: {activity}", file=sys.stderr, flush=True)
