@@ -1,0 +1,55 @@
+"""The module builds without a warning, and its windows are what we say they are."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.project import ROOT
+from tscbench.targets import build, native
+
+SAVE_START = ["shl $0x20,%rdx", "lea (%rax,%rdx,1),%r15", "mov %rdi,%rax"]
+ANCHOR = ["mov %si,%ax", "mov %cx,%dx"]
+BETWEEN_THE_READS = {
+    "lfence": [*SAVE_START, "lfence", *ANCHOR, "lfence"],
+    "serialize": [*SAVE_START, "lfence", *ANCHOR, "serialize"],
+    "mfence": [*SAVE_START, "lfence", *ANCHOR, "mfence", "lfence"],
+    "rdtscp": [*SAVE_START, *ANCHOR],
+    "cr0": [*SAVE_START, *ANCHOR, "mov %cr0,%rax", "mov %rax,%cr0"],
+    "cpuid": [*SAVE_START, *ANCHOR, "xor %eax,%eax", "cpuid"],
+}
+
+
+def windows(path, body):
+    """By method and alignment: the first read's address, and all between the two reads."""
+    listing = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", path], text=True)
+    found = {}
+    for method, alignment, text in re.findall(rf"<{body}_(\w+)_(\d+)>:\n(.*?)\n\n", listing, re.S):
+        addresses, code = zip(*(line.split(":\t") for line in text.splitlines()), strict=True)
+        first, second = (i for i, line in enumerate(code) if line.startswith("rdtsc"))
+        between = [" ".join(line.split()) for line in code[first + 1 : second]]
+        found[method, int(alignment)] = int(addresses[first], 16), between
+    return found
+
+
+@pytest.mark.parametrize("body", ["tscbench_body_empty", "twin_body"])
+def test_an_empty_window_is_only_fences_and_anchor_in_both_rings(kernel, body):
+    for path in (build.module(kernel), native.collector()):
+        found = windows(path, body)
+        assert len(found) == 16 * len(BETWEEN_THE_READS)
+        for method, expected in BETWEEN_THE_READS.items():
+            assert [found[method, i][1] for i in range(16)] == [expected] * 16
+            assert len({found[method, i][0] % 64 for i in range(16)}) == 16
+
+
+def test_make_is_silent_under_w1_sparse_and_objtool(kernel, tmp_path):
+    build.copy_module_sources(tmp_path)
+    for name in ("Makefile", "kmod/examples/Kbuild"):
+        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
+    strict = ["make", "-s", "W=1", "C=1", "KCFLAGS=-g0", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+    example = [f"M={tmp_path}/kmod/examples", f"KBUILD_EXTRA_SYMBOLS={tmp_path}/Module.symvers"]
+    for arguments in ([f"KDIR={kernel.headers}"], ["-C", kernel.headers, *example]):
+        done = subprocess.run([*strict, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "tscbench.ko").exists()
+    assert (tmp_path / "kmod/examples/tscbench_example.ko").exists()

@@ -1,0 +1,28 @@
+"""The project's paths, and its command as a user runs it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SNIPPETS = ROOT / "tests/snippets"
+TSCBENCH = Path(sys.executable).with_name("tscbench")
+
+
+def tscbench(*arguments, code=0, **options):
+    done = subprocess.run(
+        [TSCBENCH, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def tscbench_json(*arguments, **options):
+    return json.loads(tscbench(*arguments, "--json", **options).stdout)
+
+
+def records(text, kind=None):
+    found = [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+    return [record for record in found if kind in (None, record["type"])]

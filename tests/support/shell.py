@@ -1,0 +1,93 @@
+"""A shell in a guest, booted by the launcher that the vm target uses."""
+
+import base64
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from support.project import SNIPPETS
+from tscbench.targets import build, native, qemu
+
+DEBUGFS = "/sys/kernel/debug/tscbench"
+_DONE = b"@@status "
+SERVE = f"""echo {_DONE.decode()}0
+while read -r line; do eval "$line" </dev/null 2>&1; printf '\\n{_DONE.decode()}%d\\n' $?; done
+"""
+
+
+class Shell:
+    def __init__(self, guest):
+        self.guest = guest
+        self._answer(180)
+
+    def _answer(self, seconds):
+        lines = []
+        while True:
+            try:
+                line = self.guest.receive(seconds)
+            except EOFError:
+                raise AssertionError(self.guest.explain_end()) from None
+            assert line, f"the guest is silent after {lines}{self.guest.explain_silence()}"
+            if line.startswith(_DONE):
+                return int(line.removeprefix(_DONE)), b"".join(lines).decode()[:-1]
+            lines.append(line)
+
+    def attempt(self, command, seconds=180):
+        assert "\n" not in command
+        self.guest.send(command)
+        return self._answer(seconds)
+
+    def __call__(self, command, seconds=180):
+        status, output = self.attempt(command, seconds)
+        assert status == 0, f"{command}\n{output}\n{self.guest.console()[-3000:]}"
+        return output
+
+    def fails(self, command):
+        status, output = self.attempt(command)
+        assert status != 0, f"{command}\n{output}"
+        return output
+
+    def until(self, condition):
+        self(f"for i in $(seq 600); do {condition} && break; sleep 0.05; done; {condition}")
+
+    def put(self, path, text):
+        self(f"echo {base64.b64encode(text.encode()).decode()} | base64 -d > {path}")
+
+    def read(self, name):
+        return self(f"cat {DEBUGFS}/{name}")
+
+    def run(self, line):
+        self(f"echo '{line}' > {DEBUGFS}/run || {{ cat {DEBUGFS}/error; false; }}")
+        return self.summary()
+
+    def refusal(self, line):
+        self.fails(f"echo '{line}' > {DEBUGFS}/run")
+        return self.read("error").strip()
+
+    def summary(self):
+        return dict(line.split(": ", 1) for line in self.read("last/summary").splitlines())
+
+    def samples(self):
+        data = base64.b64decode(self(f"base64 {DEBUGFS}/last/samples"))
+        return np.frombuffer(data, "<u8").tolist()
+
+    def histogram(self):
+        rows = [line.split() for line in self.read("last/histogram").splitlines()]
+        return {int(row[0]): int(row[1]) for row in rows if row[0] != "#"}
+
+
+@contextmanager
+def booted(kernel, hardware, snippets=(), files=(), load=True):
+    """With the module and those of tests/snippets in the guest's root."""
+    with tempfile.TemporaryDirectory() as folder:
+        sources = build.name_modules([SNIPPETS / f"{name}.c" for name in snippets])
+        modules = [build.module(kernel), *build.snippet_modules(kernel, sources, Path(folder))]
+        with qemu.boot(kernel, [*modules, native.collector(), *files], SERVE, hardware) as guest:
+            shell = Shell(guest)
+            for module in modules if load else []:
+                shell(f"insmod /{module.name}")
+            yield shell
+            # A warning or an oops would have been a panic.
+            assert "BUG:" not in shell("dmesg")
