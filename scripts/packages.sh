@@ -31,6 +31,7 @@ if [ "$1" = test ]; then
 	need clang-format command -v clang-format
 	need sparse command -v sparse
 	need e2fsprogs command -v mke2fs
+	need procps command -v pgrep
 fi
 
 if ! grep -qs '^12' /etc/debian_version; then

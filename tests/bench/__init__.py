@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory on this machine. `make bench` runs it."""

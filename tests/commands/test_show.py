@@ -1,0 +1,81 @@
+"""Reading result files: old ones, damaged ones, and ones that people have handled."""
+
+import json
+
+import pytest
+
+from support.project import ROOT, tscbench, tscbench_json
+from tscbench.errors import TscbenchError
+from tscbench.formats import result_file
+
+SAMPLE = ROOT / "tests/formats/format-1.jsonl"
+TEXT = SAMPLE.read_text()
+LINES = TEXT.splitlines(keepends=True)
+
+
+def read(tmp_path, text):
+    (tmp_path / "r").write_bytes(text.encode() if isinstance(text, str) else text)
+    return result_file.read(tmp_path / "r")
+
+
+def test_format_1_opens_whole():
+    output = tscbench_json("show", SAMPLE)
+    (result,) = output["results"]
+    assert not output["partial"]
+    assert (result["snippet"], result["param"], result["total_samples"]) == ("stores", 10, 320)
+    assert result["min_ticks"] == min(result_file.read(SAMPLE).runs[1].samples)
+    assert result["cost"]["low"] < result["cost"]["value"] < result["cost"]["high"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT.replace("\n", "\r\n"),
+        "\ufeff" + TEXT,
+        TEXT.replace("\n", "\n\n"),
+        TEXT.rstrip(),
+        "Here is my {result}:\n\n" + "".join(f"> {line}" for line in LINES) + ">\n-- \nA name\n",
+        "".join(json.dumps(json.loads(line) | {"later": [1]}) + "\n" for line in LINES),
+        "".join([*LINES[:4], '{"type":"later","run":"x"}\n', *LINES[4:]]),
+    ],
+    ids=["crlf", "bom", "blank", "unterminated", "mail", "new keys", "new type"],
+)
+def test_the_same_file_saved_another_way(tmp_path, text):
+    assert read(tmp_path, text) == result_file.read(SAMPLE)
+
+
+def test_a_file_cut_anywhere_opens_as_partial(tmp_path):
+    for length in range(len(LINES[0]), len(TEXT) - 2, 97):
+        assert read(tmp_path, TEXT[:length]).partial
+    read(tmp_path, TEXT[: len(TEXT) // 2])
+    assert "partial" in tscbench("show", tmp_path / "r").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is not a tscbench result"),
+        (b"\x7fELF\xff\xfe{\x00\n", "is not a tscbench result"),
+        (TEXT.replace('"format":1', '"format":2'), "has format 2"),
+        (TEXT.replace('"count"', '\n"count"'), "line 4: .* wrapped"),
+        (TEXT.replace('"count":40', '"count":0'), "line 4: .*count"),
+        (TEXT.replace('"sum":"', '"sum":"x'), "line 4: .*sum"),
+        ("".join(LINES[:2] + LINES[3:]), "line 3: no earlier line begins run 1"),
+        (TEXT + TEXT, f"line {len(LINES) + 1}: a second result begins"),
+    ],
+    ids=["empty", "binary", "newer", "wrapped", "zero", "sum", "orphan", "two"],
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
+    with pytest.raises(TscbenchError, match=message):
+        read(tmp_path, text)
+
+
+def test_show_names_a_missing_or_empty_result(tmp_path):
+    assert "No such file" in tscbench("show", tmp_path / "r", code=1).stderr
+    read(tmp_path, "".join(LINES[:3]))
+    assert "holds no measurement" in tscbench("show", tmp_path / "r", code=1).stderr
+
+
+def test_a_files_text_cannot_steer_the_terminal(tmp_path):
+    read(tmp_path, TEXT.replace('"snippet":"stores"', r'"snippet":"\u009b[2J[red]"'))
+    assert "?[2J[red]" in tscbench("show", tmp_path / "r").stdout

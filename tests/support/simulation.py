@@ -1,0 +1,60 @@
+"""Recordings of a made-up core with a coarse TSC, so that the truth is known."""
+
+import numpy as np
+
+from tscbench import result
+
+STEP = 26
+TICKS_PER_CYCLE = 0.75
+FENCE_CYCLES = 70
+
+
+def ensemble(samples, **place):
+    samples = [int(ticks) for ticks in samples]
+    median = sorted(samples)[(len(samples) - 1) // 2]
+    inliers = [ticks for ticks in samples if ticks <= 2 * median + 10 * STEP]
+    values, counts = np.unique(samples, return_counts=True)
+    return result.Ensemble(
+        **{"run": 1, "role": "snippet", "set": 0, "round": 0, "alignment": 0, "param": 0} | place,
+        count=len(samples), min=min(samples), max=max(samples), median=median,
+        inliers=len(inliers), overflow=0,
+        sum=str(sum(samples)), squares=str(sum(x * x for x in samples)),
+        inlier_sum=str(sum(inliers)), inlier_squares=str(sum(x * x for x in inliers)),
+        histogram=list(zip(values.tolist(), counts.tolist(), strict=True)),
+    )  # fmt: skip
+
+
+def empty_recording(hypervisor=""):
+    machine = result.Machine(2_600_000_000, STEP, ["lfence"], hypervisor, "6.1", {})
+    return result.Recording(target="user", known_machine=machine, closed=True)
+
+
+def add_run(recording, ensembles, snippet="body", method="lfence", plain=0):
+    number = len(recording.runs) + 1
+    start = result.RunStart(number, snippet, "tscbench", method, "task", 1, 0, 0, 1, 200, plain)
+    recording.runs[number] = result.Run(start, ensembles, end=result.RunEnd(number, "done", ""))
+
+
+def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0):
+    """`cost` takes the alignment and whether the sibling is busy, and gives cycles."""
+    random = np.random.default_rng(seed)
+    ensembles = []
+    for index in range(sets * 32):
+        alignment = index * 7 % 16
+        bodies = {
+            "snippet": (0, cost(alignment, busy(index))),
+            "twin": (0, 0),
+            "reference_short": (32, 32 * imul),
+            "reference_long": (160, 160 * imul),
+            "reference_add": (192, 192 * add),
+            "canary": (400, 130 if busy(index) else 66),
+        }
+        for role, (length, cycles) in bodies.items():
+            ticks = (FENCE_CYCLES + cycles) * TICKS_PER_CYCLE
+            samples = (ticks + random.uniform(0, STEP, 200)) // STEP * STEP
+            samples[0] += 50_000 * (index % 3 == 0)
+            place = {"set": index // 32, "round": index, "alignment": alignment, "param": length}
+            ensembles.append(ensemble(samples, role=role, **place))
+    made = empty_recording()
+    add_run(made, ensembles)
+    return made

@@ -1,0 +1,122 @@
+"""The arithmetic and the parser that both rings compile."""
+
+import ctypes
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import paper
+from support.project import ROOT
+
+FIGURES = "min max median limit inliers overflow sum inlier_sum variance"
+LARGEST_SAMPLE = 2**40 - 1
+
+
+@pytest.fixture(scope="module")
+def core(tmp_path_factory):
+    path = tmp_path_factory.mktemp("core") / "core.so"
+    sources = [Path(__file__).with_name("core_shim.c"), *ROOT.glob("kmod/core/*.c")]
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+         "-Ikmod", "-Ikmod/include", "-o", path, "user/collect/cpu.c", *sources],
+        cwd=ROOT, check=True,
+    )  # fmt: skip
+    library = ctypes.CDLL(path)
+    for name in ("reduce", "wide_variance", "parse"):
+        getattr(library, name).restype = ctypes.c_char_p
+    return library
+
+
+def u64s(values):
+    return (ctypes.c_uint64 * len(values))(*values)
+
+
+def reduce(core, samples, step=1000):
+    figures = core.reduce(u64s(samples), len(samples), step).split()
+    return dict(zip(FIGURES.split(), map(int, figures), strict=True))
+
+
+def parse(core, line):
+    return core.parse(ctypes.create_string_buffer(line)).decode("ascii", "surrogateescape")
+
+
+def test_the_variance_that_overflows_in_the_paper(core):
+    assert reduce(core, [1000, 101_000] * 50_000)["variance"] == 2_500_000_000
+
+
+def test_a_zero_sample_is_a_minimum(core):
+    assert reduce(core, [5, 0, 7])["min"] == 0
+
+
+@given(st.lists(st.integers(0, 400) | st.integers(0, LARGEST_SAMPLE), min_size=1, max_size=60))
+def test_an_ensemble_is_exact(core, samples):
+    median = sorted(samples)[(len(samples) - 1) // 2]
+    limit = 2 * median + 245
+    inliers = [ticks for ticks in samples if ticks <= limit]
+    assert reduce(core, samples, step=24_500) == {
+        "min": min(samples), "max": max(samples), "median": median, "limit": limit,
+        "inliers": len(inliers), "overflow": 0, "sum": sum(samples), "inlier_sum": sum(inliers),
+        "variance": paper.variance(samples),
+    }  # fmt: skip
+
+
+def test_samples_past_the_last_bin_are_counted_and_summed(core):
+    samples = [*random.Random(1).sample(range(10_000, 20_000), 6000), 3, LARGEST_SAMPLE]
+    figures = reduce(core, samples)
+    assert figures["overflow"] == 6002 - 4096
+    assert (figures["min"], figures["max"], figures["inliers"]) == (3, LARGEST_SAMPLE, 6001)
+    assert figures["inlier_sum"] == sum(samples[:-1])
+    assert figures["variance"] == paper.variance(samples)
+    assert reduce(core, [9])["overflow"] == 0
+
+
+@given(st.lists(st.tuples(st.integers(0, 2**78), st.integers(1, 10**5)), min_size=1, max_size=10))
+def test_the_variance_of_the_largest_variances(core, pairs):
+    values = b"".join(value.to_bytes(32, "little") for value, _ in pairs)
+    count = sum(times for _, times in pairs)
+    total = sum(value * times for value, times in pairs)
+    expected = sum(times * (value * count - total) ** 2 for value, times in pairs) // count**3
+    assert int(core.wide_variance(values, u64s([n for _, n in pairs]), len(pairs))) == expected
+
+
+@pytest.mark.parametrize("step", [1, 2, 4, 24.45, 26, 38])
+def test_the_step_of_a_clock_is_found(core, step):
+    draw = random.Random(2)
+
+    def sample(duration):
+        start = draw.uniform(0, 1e6)
+        return int((start + duration) // step * step) - int(start // step * step)
+
+    samples = [sample(60 + 0.8 * i) for i in range(1024)] + [
+        draw.randrange(10**5) for _ in range(9)
+    ]
+    assert core.step_of(u64s(samples), len(samples)) / 1000 == pytest.approx(step, rel=0.02)
+
+
+@given(
+    st.from_regex(r"[a-z_:]{1,40}", fullmatch=True),
+    st.integers(0, 2**64 - 1),
+    st.integers(1, 10**8),
+    st.text(" \t\r\n", min_size=1, max_size=3),
+    st.permutations(range(3)),
+)
+def test_a_line_reads_the_same_in_any_order_and_spacing(core, name, param, samples, space, order):
+    pairs = [f"param=1..{param}", f"samples={samples}", "method=cr0"]
+    line = space.join(["", name, *(pairs[i] for i in order), ""])
+    assert parse(core, line.encode()) == f"{name} cr0 1 {param} {samples}"
+
+
+@given(st.binary(min_size=1, max_size=400).filter(lambda value: b"\0" not in value))
+def test_any_bad_value_is_refused_in_printable_words(core, value):
+    answer = parse(core, b"empty samples=x" + value)
+    assert answer.startswith("refused: samples='x")
+    assert answer.isascii()
+    assert answer.isprintable()
+
+
+def test_one_past_64_bits_is_refused(core):
+    assert "18446744073709551616 is too large" in parse(core, b"x param=18446744073709551616")

@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tscbench.cli.options import parse_params
+from tscbench.targets import kernels, qemu
+
+
+@given(st.lists(st.tuples(st.integers(0, 2**64 - 10), st.integers(0, 9)), min_size=1, max_size=5))
+def test_params_are_the_union_of_their_ranges(ranges):
+    text = ",".join(f"{first}..{first + more}" if more else str(first) for first, more in ranges)
+    values = parse_params(text)
+    assert sorted(values) == sorted({a + i for a, more in ranges for i in range(more + 1)})
+
+
+@pytest.mark.parametrize("text", ["", "-1", "1..", "3..1", "1,,2", "1e3", str(2**64), "0..10000"])
+def test_bad_params_are_refused(text):
+    with pytest.raises(ValueError, match=r"give|write|put"):
+        parse_params(text)
+
+
+@pytest.mark.parametrize("icount", [True, False])
+def test_qemu_always_emulates_and_has_no_network(icount):
+    command = " ".join(qemu.command(kernels.find(None), qemu.Hardware(icount=icount)))
+    assert "-accel tcg -nic none" in command
+    assert "kvm" not in command
