@@ -5,7 +5,7 @@ from support.project import tscbench_json
 
 LATENCIES = {"add": 1, "crc32": 3}
 LINKS = range(1, 31)
-# Where a chain starts: its declaration, and its register.
+# Where a chain starts: its declaration, and its register. Loading the constant takes a cycle.
 STARTS = {
     "param": ("", "param"),
     "constant": ("unsigned long x = 5;", "x"),
@@ -30,7 +30,7 @@ def measure(folder):
     _write(folder / "chains.c")
     results = tscbench_json("run", folder / "chains.c", "--target", "user")["results"]
     errors = {start: [] for start in STARTS}
-    paper_errors, held = [], 0
+    paper_errors = []
     print(f"\n{'chain':<20}{'known':>6}{'ours':>8}{'error':>7}{'the paper':>11}  (core cycles)")
     for result in results:
         start, instruction, links = result["snippet"].split("_")
@@ -40,7 +40,6 @@ def measure(folder):
         error = cost["value"] - known
         errors[start].append((abs(error), max(0.5, known / 100)))
         paper_errors.append(abs(paper - known))
-        held += cost["low"] <= known <= cost["high"]
         print(
             f"{result['snippet']:<20}{known:6}{cost['value']:8.2f}{error:+7.2f}{paper:11.1f}"
             + ("  (warned)" if result["warnings"] else "")
@@ -57,5 +56,4 @@ def measure(folder):
         Goal("from a constant or state: worst error, cycles", worst("constant", "state"), 1.5),
         Goal("in R8, which the anchor does not consume: worst error, cycles", worst("r8")),
         Goal("the paper's estimator: worst error, cycles", max(paper_errors)),
-        Goal("share of intervals that hold the known cost", held / len(results)),
     ]

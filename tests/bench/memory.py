@@ -10,7 +10,8 @@ from tscbench.targets import kernels, native
 from tscbench.targets.qemu import Hardware
 
 LINE = "empty ensembles=1000 samples=100000"
-FREE = "awk '/MemFree/ { print $2 }' /proc/meminfo"
+# In KiB. MemFree leaves out the free pages that each CPU keeps at hand.
+FREE = "awk '/MemFree/ {k+=$2} / count:/ {k+=4*$2} END {print k}' /proc/meminfo /proc/zoneinfo"
 
 
 def _peak_mib(process):
