@@ -60,10 +60,11 @@ def test_a_file_cut_anywhere_opens_as_partial(tmp_path):
         (TEXT.replace('"count"', '\n"count"'), "line 4: .* wrapped"),
         (TEXT.replace('"count":40', '"count":0'), "line 4: .*count"),
         (TEXT.replace('"sum":"', '"sum":"x'), "line 4: .*sum"),
+        (TEXT.replace('"twin"', '"Twin"'), "'Twin'"),
         ("".join(LINES[:2] + LINES[3:]), "line 3: no earlier line begins run 1"),
         (TEXT + TEXT, f"line {len(LINES) + 1}: a second result begins"),
     ],
-    ids=["empty", "binary", "newer", "wrapped", "zero", "sum", "orphan", "two"],
+    ids=["empty", "binary", "newer", "wrapped", "zero", "sum", "role", "orphan", "two"],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
     with pytest.raises(TscbenchError, match=message):

@@ -15,6 +15,7 @@ Count = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Ticks = Annotated[int, msgspec.Meta(ge=0, lt=2**42)]
 Digits = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,60}$")]
+Role = Literal["snippet", "twin", "reference_short", "reference_long", "reference_add", "canary"]
 StopReason = Literal["precision", "time", "count", "interrupted"]
 
 
@@ -76,7 +77,7 @@ class RunStart(Tagged, tag="run"):
 
 class Ensemble(Tagged):
     run: int
-    role: str
+    role: Role
     set: Index
     round: Index
     alignment: Index

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tscbench.result import Ensemble, Run
+from tscbench.result import Ensemble, Role, Run
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-ROLES = ("snippet", "twin", "reference_short", "reference_long", "reference_add", "canary")
+ROLES: tuple[str, ...] = get_args(Role)
 
 
 class Identity(NamedTuple):
