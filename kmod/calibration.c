@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <asm/cpufeature.h>
+
 #include "calibration.h"
 #include "core/names.h"
 #include "run.h"
@@ -71,8 +73,15 @@ static void show_totals(struct seq_file *file, const struct tsb_totals *totals)
 				   text));
 }
 
+static bool uses_cpuid(enum tscbench_method method)
+{
+	return method == TSCBENCH_METHOD_rdtscp ||
+	       method == TSCBENCH_METHOD_cr0 || method == TSCBENCH_METHOD_cpuid;
+}
+
 int tsb_calibration_show(struct seq_file *file, void *unused)
 {
+	bool in_guest = boot_cpu_has(X86_FEATURE_HYPERVISOR);
 	const char *recommended = NULL;
 
 	seq_printf(file, "tsc_khz: %u\n", tsb_clock.khz);
@@ -100,7 +109,7 @@ int tsb_calibration_show(struct seq_file *file, void *unused)
 		valid = tsb_totals_valid(&methods[i].totals, tsb_clock.step);
 		show_totals(file, &methods[i].totals);
 		seq_printf(file, " %s\n", valid ? "yes" : "no");
-		if (valid && !recommended)
+		if (valid && !recommended && !(in_guest && uses_cpuid(i)))
 			recommended = tsb_method_names[i];
 	}
 	seq_printf(file, "recommended: %s\n",
@@ -108,6 +117,6 @@ int tsb_calibration_show(struct seq_file *file, void *unused)
 	if (!recommended)
 		seq_puts(
 			file,
-			"advice: no method is valid here; turn off SMT, turbo and power management in the BIOS, and keep other work off this CPU\n");
+			"advice: no method that suits this machine is valid; turn off SMT, turbo and power management in the BIOS, and keep other work off this CPU\n");
 	return 0;
 }

@@ -32,6 +32,7 @@ MODULE_PARM_DESC(run, "Run this on loading: NAME key=value...");
 #define LINE_KEY(key) module_param_cb(key, &line_ops, #key "=", 0)
 LINE_KEY(method);
 LINE_KEY(param);
+LINE_KEY(param_last);
 LINE_KEY(ensembles);
 LINE_KEY(samples);
 LINE_KEY(cpu);

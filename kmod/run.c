@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <asm/tsc.h>
+#include <linux/signal.h>
 
 #include "registry.h"
 #include "run.h"
@@ -202,6 +203,21 @@ struct tsb_run *tsb_run_inline(const struct tsb_request *request,
 	return NULL;
 }
 
+/* A shell's SIGCHLD, or a resized window, must not end a run. */
+static int wait_unless_told_to_stop(struct tsb_run *run)
+{
+	sigset_t others, before;
+	int status;
+
+	siginitsetinv(&others, sigmask(SIGINT) | sigmask(SIGTERM) |
+				       sigmask(SIGHUP) | sigmask(SIGQUIT) |
+				       sigmask(SIGKILL) | sigmask(SIGSTOP));
+	sigprocmask(SIG_BLOCK, &others, &before);
+	status = wait_for_completion_interruptible(&run->done);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return status;
+}
+
 int tsb_run_line(char *line, struct tsb_error *error)
 {
 	struct tsb_request request = { 0 };
@@ -212,7 +228,7 @@ int tsb_run_line(char *line, struct tsb_error *error)
 	run = tsb_run_start(&request, false, error);
 	if (!run)
 		return error->code;
-	if (wait_for_completion_interruptible(&run->done)) {
+	if (wait_unless_told_to_stop(run)) {
 		tsb_run_cancel(run);
 		wait_for_completion_timeout(&run->done, HZ);
 		tsb_fail(error, -EINTR,

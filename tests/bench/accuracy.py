@@ -10,7 +10,9 @@ STARTS = {
     "param": ("", "param"),
     "constant": ("unsigned long x = 5;", "x"),
     "state": ("", "state"),
-    "r8": ('register unsigned long x asm("r8"); asm volatile("" : "=r"(x));', "x"),
+} | {
+    name: (f'register unsigned long x asm("{name}"); asm volatile("" : "=r"(x));', "x")
+    for name in ("rbx", "r8", "r13")
 }
 FEW_LINKS = (1, 8, 30)
 
@@ -54,6 +56,7 @@ def measure(folder):
             "from param: worst error / (0.5 cycle or 1%)", max(e / t for e, t in errors["param"]), 1
         ),
         Goal("from a constant or state: worst error, cycles", worst("constant", "state"), 1.5),
-        Goal("in R8, which the anchor does not consume: worst error, cycles", worst("r8")),
+        Goal("in RBX or R8: worst error, cycles", worst("rbx", "r8"), 1.5),
+        Goal("in R13, which the anchor does not consume: worst error, cycles", worst("r13")),
         Goal("the paper's estimator: worst error, cycles", max(paper_errors)),
     ]

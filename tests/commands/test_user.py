@@ -233,3 +233,7 @@ def test_a_full_calibration_asks_for_the_papers_size(tmp_path):
     tscbench("calibrate", "--full", "--method", "lfence", "--param", "0..9", "-o", tmp_path / "c")
     empty, stores = records((tmp_path / "c").read_text(), "run")[:2]
     assert (empty["ensembles"], empty["samples"], stores["samples"]) == (1000, 100_000, 100_000)
+
+
+def test_large_raw_ensembles_need_no_count():
+    assert "empty" in tscbench("run", "empty", "--raw", "--samples", 600_000).stdout

@@ -162,9 +162,16 @@ def test_the_module_parameter_takes_a_run_line(bare, quotes):
 
 
 def test_a_bad_module_parameter_fails_the_load(bare):
+    bare.fails("""insmod /tscbench.ko 'run="empty sample=3"'""")
+    assert "run=: unknown key 'sample'" in bare("dmesg")
     bare.fails("insmod /tscbench.ko run=emty")
     assert "run=: unknown snippet 'emty'; the nearest is 'empty'" in bare("dmesg")
 
 
 def test_before_any_run_there_is_no_last(shell):
     assert "No data available" in shell.fails(f"cat {DEBUGFS}/last/summary")
+
+
+def test_a_child_that_ends_does_not_cancel_the_shells_run(shell):
+    shell("sleep 0.3 &")
+    assert shell.run("slow param=1 plain=1 ensembles=1 samples=1500")["status"] == "done"

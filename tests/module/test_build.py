@@ -9,7 +9,8 @@ from support.project import ROOT
 from tscbench.targets import build, native
 
 SAVE_START = ["shl $0x20,%rdx", "lea (%rax,%rdx,1),%r15", "mov %rdi,%rax"]
-ANCHOR = ["mov %si,%ax", "mov %cx,%dx"]
+ANCHOR = ["mov %si,%ax", "mov %di,%ax"]
+ANCHOR += ["cmp %ecx,%edx", "cmp %r8,%r9", "cmp %r10,%rbx"]
 BETWEEN_THE_READS = {
     "lfence": [*SAVE_START, "lfence", *ANCHOR, "lfence"],
     "serialize": [*SAVE_START, "lfence", *ANCHOR, "serialize"],

@@ -57,6 +57,10 @@ def test_arithmetic_on_param_stays_inside_the_window(shell):
     assert shell.run("tscbench_known:cube ensembles=16 samples=5")["net_instructions"] == "3.000"
 
 
+def test_keeping_two_results_adds_nothing(shell):
+    assert shell.run("two_results ensembles=1")["net_instructions"] == "2.000"
+
+
 def test_a_sample_across_the_carry_of_the_low_half_is_right(shell):
     usual = int(shell.run("nop_1000 ensembles=1")["min_ticks"])
     shell.run("across_carry plain=1 sets=4 ensembles=4 samples=1000")

@@ -29,6 +29,11 @@ TSCBENCH(cube)
 	__asm__ __volatile__("" : : "r"(param * param * param));
 }
 
+TSCBENCH(two_results)
+{
+	tscbench_keep(param * param, (char *)state + 1);
+}
+
 /* Takes 0 to param turns of a loop, by a generator that the tests repeat. */
 TSCBENCH(uneven, .param_default = 100)
 {

@@ -149,6 +149,7 @@ def test_the_recommendation_is_valid_but_never_cpuid_in_a_guest():
     methods = {"lfence": [52, 200], "rdtscp": [52, 52]}
     assert calibrated("", **methods).recommended == "rdtscp"
     assert calibrated("KVMKVMKVM", **methods).recommended == "lfence"
+    assert "turn off SMT" in calibrated("KVMKVMKVM", **methods).advice[0]
 
 
 def test_with_no_valid_method_it_says_what_to_change():
@@ -158,3 +159,18 @@ def test_with_no_valid_method_it_says_what_to_change():
     assert "at 5%: 142 ticks" in text
     assert "at 1%: 708 ticks" in text
     assert calibrated("", lfence=[52, 52]).advice == []
+
+
+def test_a_rare_slow_path_is_told_from_interrupts():
+    twins = [simulation.ensemble([50] * 12_790 + [9000] * 10)]
+    slow_path = [simulation.ensemble(([60] * 127 + [12_860]) * 100)]
+    interrupted = [simulation.ensemble([60] * 12_780 + [9000] * 20)]
+    assert distribution.slow_path_ticks(slow_path, twins) == pytest.approx(100)
+    assert distribution.slow_path_ticks(interrupted, twins) is None
+
+
+def test_a_late_failure_takes_the_earlier_batches_with_it():
+    recording = simulation.recording(lambda *_: 10, sets=1)
+    simulation.add_run(recording, [])
+    recording.runs[2].end.state, recording.runs[2].end.message = "failed", "crashed"
+    assert summarize(recording).results == []

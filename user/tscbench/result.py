@@ -171,6 +171,10 @@ class Run:
     stop: StopReason | None = None
 
     @property
+    def job(self) -> tuple[str, str, int, str]:
+        return self.start.module, self.start.snippet, self.start.param, self.start.method
+
+    @property
     def failure(self) -> str | None:
         return self.end.message if self.end and self.end.state == "failed" else None
 
@@ -205,7 +209,12 @@ class Recording:
 
     @property
     def has_samples(self) -> bool:
-        return any(run.of_role("snippet") and not run.failure for run in self.runs.values())
+        return any(run.of_role("snippet") for run in self.trusted_runs())
+
+    def trusted_runs(self) -> list[Run]:
+        """A run that fails casts doubt on the earlier runs of the same job."""
+        failed = {run.job for run in self.runs.values() if run.failure}
+        return [run for run in self.runs.values() if run.job not in failed]
 
     @property
     def failures(self) -> list[str]:

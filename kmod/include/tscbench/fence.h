@@ -47,13 +47,19 @@
 #define __TSCBENCH_STOP_cpuid      __TSCBENCH_CPUID __TSCBENCH_READ
 
 /*
- * The anchor ends every body. It gives the empty twin one cycle of real work,
- * without which every body reads 2 or 3 cycles high. And it consumes RAX, RSI,
- * RDX and RCX, where param, state and most results are: a fence alone does not
- * wait out the latency of the last instruction on Zen 3. The moves are 16 bits
- * wide so that they merge with the old value and cannot be renamed away.
+ * The anchor ends every body. It gives the empty twin real work, without which
+ * every body reads 2 or 3 cycles high. And it consumes the body's results: a
+ * fence alone does not wait out the last instruction's latency on Zen 3.
+ *
+ * The two moves depend on each other, and set its length; 16 bits wide, they
+ * merge with the old value and cannot be renamed away. So a result in RAX or
+ * RSI, where param and state are, is timed exactly. The comparisons fit in
+ * their shadow, and a result in those registers reads 1 cycle low. With a
+ * fourth comparison Zen 3 needs a third cycle, and every body reads 1 lower.
  */
-#define __TSCBENCH_ANCHOR "mov %%si, %%ax; mov %%cx, %%dx;"
+#define __TSCBENCH_ANCHOR                                          \
+	"mov %%si, %%ax; mov %%di, %%ax; cmp %%ecx, %%edx;"        \
+	"cmp %%r8, %%r9; cmp %%r10, %%rbx;"
 
 /* Each window exists at 16 places in a cache line, 4 bytes apart. */
 #define TSCBENCH_ALIGNMENTS 16

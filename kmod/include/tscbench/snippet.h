@@ -77,14 +77,27 @@ struct tscbench_snippet {
 	__TSCBENCH_BODY(tscbench_body_##id)
 
 /**
- * tscbench_keep() - stop the compiler from removing the work behind a value
- * @value: an integer or a pointer
+ * tscbench_keep() - stop the compiler from removing the work behind values
+ * @...: one to four integers or pointers
  *
- * It adds no instruction, and the window waits for the value::
+ * It adds no instruction, and the window waits for the values. Give them all to
+ * one call at the body's end, as a later call reuses the registers::
  *
  *	tscbench_keep(param * param * param);
  */
-#define tscbench_keep(value) __asm__ __volatile__("" : : "a"(value) : "memory")
+#define tscbench_keep(...)                                             \
+	__asm__ __volatile__(                                          \
+		""                                                     \
+		:                                                      \
+		: __TSCBENCH_FIFTH(__VA_ARGS__, __TSCBENCH_KEEP4,      \
+				   __TSCBENCH_KEEP3, __TSCBENCH_KEEP2, \
+				   __TSCBENCH_KEEP1, )(__VA_ARGS__)    \
+		: "memory")
+#define __TSCBENCH_FIFTH(a, b, c, d, e, ...) e
+#define __TSCBENCH_KEEP1(w) "a"(w)
+#define __TSCBENCH_KEEP2(w, x) "a"(w), "S"(x)
+#define __TSCBENCH_KEEP3(w, x, y) "a"(w), "S"(x), "c"(y)
+#define __TSCBENCH_KEEP4(w, x, y, z) "a"(w), "S"(x), "c"(y), "d"(z)
 
 /**
  * tscbench_alloc() - zeroed and touched memory, for a setup hook on any target

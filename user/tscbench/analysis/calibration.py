@@ -17,7 +17,6 @@ CHAINS = {
 }
 _NEIGHBOURS = ("chain_add_16", "chain_add_17")
 _TOLERANCE_CYCLES, _TOLERANCE_SHARE = 0.5, 0.01
-_USING_CPUID = ("rdtscp", "cr0", "cpuid")
 
 
 @dataclass(frozen=True)
@@ -71,8 +70,8 @@ class Calibration:
 def _plain_runs(recording: Recording, snippet: str) -> list[Run]:
     return [
         run
-        for run in recording.runs.values()
-        if run.start.plain and run.start.snippet == snippet and run.ensembles and not run.failure
+        for run in recording.trusted_runs()
+        if run.start.plain and run.start.snippet == snippet and run.ensembles
     ]
 
 
@@ -94,7 +93,7 @@ def recommend(methods: list[Method], machine: Machine) -> str | None:
     """The first valid one in the collector's order of preference, or else the first."""
 
     def drawbacks(method: Method) -> tuple[bool, bool]:
-        return bool(machine.hypervisor) and method.name in _USING_CPUID, not method.valid
+        return bool(machine.hypervisor) and method.name in paoloni.METHODS, not method.valid
 
     return min(methods, key=drawbacks).name if methods else None
 
@@ -132,9 +131,11 @@ def _estimator_resolution(chains: list[Chain]) -> float | None:
 
 def _advice(recording: Recording, methods: list[Method], chains: list[Chain]) -> list[str]:
     advice = []
-    if methods and not any(method.valid for method in methods):
+    best = recommend(methods, recording.machine)
+    if any(method.name == best and not method.valid for method in methods):
         advice.append(
-            "No method is valid here. In the BIOS, turn off SMT, turbo and power management; "
+            "No method that suits this machine is valid. "
+            "In the BIOS, turn off SMT, turbo and power management; "
             "then set the performance governor and keep other work off this CPU."
         )
         if recording.target == "user":
@@ -151,7 +152,7 @@ def _advice(recording: Recording, methods: list[Method], chains: list[Chain]) ->
 
 def calibrate(recording: Recording) -> Calibration:
     methods = methods_of(recording)
-    runs = (run for run in recording.runs.values() if run.start.snippet in CHAINS)
+    runs = (run for run in recording.trusted_runs() if run.start.snippet in CHAINS)
     chains = [_check(result) for result in results_of(runs, recording)]
     return Calibration(
         target=recording.target,

@@ -11,6 +11,8 @@ from tscbench.result import Ensemble
 
 # With more than this share missing from the histograms, p99 could be far off.
 _TOLERABLE_OVERFLOW = 0.001
+# A slow path has this many times the outliers of chance, and adds this share to the mean.
+_TIMES_CHANCE, _LEAST_OUTLIERS, _NOTABLE_SHARE = 5, 10, 0.03
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,25 @@ def describe(ensembles: Sequence[Ensemble]) -> Distribution:
         p99 = int(np.quantile(list(bins), 0.99, weights=list(bins.values()), method="inverted_cdf"))
     return Distribution(
         count=count,
-        outliers=count - sum(e.inliers for e in ensembles),
+        outliers=_outliers(ensembles),
         minimum=min(e.min for e in ensembles),
         mean=total / count,
         deviation=math.sqrt(max(count * squares - total * total, 0)) / count,
         p99=p99,
     )
+
+
+def _outliers(ensembles: Sequence[Ensemble]) -> int:
+    return sum(e.count - e.inliers for e in ensembles)
+
+
+def slow_path_ticks(ensembles: Sequence[Ensemble], twins: Sequence[Ensemble]) -> float | None:
+    """What outliers add to the mean, if the twin's rate of them cannot account for it."""
+    usual_time = sum(int(e.inlier_sum) for e in ensembles)
+    twin_time = sum(int(e.inlier_sum) for e in twins)
+    # An interrupt is as likely in one tick as in another.
+    by_chance = _outliers(twins) * usual_time / twin_time if twin_time else 0
+    usual = usual_time / sum(e.inliers for e in ensembles)
+    added = sum(int(e.sum) for e in ensembles) / sum(e.count for e in ensembles) - usual
+    frequent = _outliers(ensembles) >= _TIMES_CHANCE * by_chance + _LEAST_OUTLIERS
+    return added if frequent and added > _NOTABLE_SHARE * usual else None

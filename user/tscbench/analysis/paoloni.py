@@ -9,6 +9,8 @@ import numpy as np
 
 from tscbench.result import Ensemble
 
+# All three start with CPUID and no fence after the read.
+METHODS = ("rdtscp", "cr0", "cpuid")
 # The step of the paper's machine, whose valid runs set the scale for "zero".
 _SMALLEST_TOLERANCE = 4
 

@@ -7,9 +7,6 @@ from tscbench.analysis import core, cost, distribution, paoloni
 from tscbench.analysis.rounds import Identity, Series, complete_rounds, group
 from tscbench.result import Machine, Recording, Run, StopReason
 
-_LEAKY_METHODS = ("cpuid", "rdtscp", "cr0")
-_NOTABLE_OUTLIERS = 0.01
-
 
 @dataclass(frozen=True)
 class Result:
@@ -35,7 +32,7 @@ class Summary:
 
 
 def summarize(recording: Recording) -> Summary:
-    results = results_of(recording.runs.values(), recording)
+    results = results_of(recording.trusted_runs(), recording)
     return Summary(
         target=recording.target,
         machine=recording.machine,
@@ -46,8 +43,7 @@ def summarize(recording: Recording) -> Summary:
 
 
 def results_of(runs: Iterable[Run], recording: Recording) -> list[Result]:
-    """A run that failed gives no figure: its samples cannot be trusted."""
-    return [_result(series, recording) for series in group(run for run in runs if not run.failure)]
+    return [_result(series, recording) for series in group(runs)]
 
 
 def _usual_unit(recording: Recording) -> str:
@@ -70,15 +66,16 @@ def _result(series: Series, recording: Recording) -> Result:
     gross = distribution.describe(ensembles)
     last = series.runs[-1]
     warnings = list(net.warnings)
-    if unit == "cycles" and series.identity.method in _LEAKY_METHODS:
+    if unit == "cycles" and series.identity.method in paoloni.METHODS:
         warnings.append(
             f"with the method {series.identity.method} a body can overlap the reads and seem "
             "cheaper than the interval allows; prefer lfence"
         )
-    if gross.outliers > _NOTABLE_OUTLIERS * gross.count:
+    if added := distribution.slow_path_ticks(ensembles, series.of_role("twin")):
         warnings.append(
-            f"{gross.outliers / gross.count:.1%} of the samples are outliers, which the cost "
-            "leaves out; if they are the body's own slow path, read the mean"
+            f"one sample in {gross.count / gross.outliers:.0f} is an outlier, more than "
+            f"interrupts explain; the cost leaves them out, and they add {added:.1f} "
+            f"{'ticks' if unit == 'cycles' else unit} to the mean"
         )
     return Result(
         identity=series.identity,

@@ -20,7 +20,7 @@ def load() -> None:
 
 @module.command(epilog="Example: sudo tscbench module unload")
 def unload() -> None:
-    """Unload the module. A run in progress is cancelled."""
+    """Unload the module, unless a snippet's module or an open debugfs file holds it."""
     if not modules.is_loaded():
         raise TscbenchError("the module is not loaded")
     modules.require_permission()

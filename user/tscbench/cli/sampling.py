@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from tscbench.cli.options import Options
+from tscbench.cli.options import MOST_RAW_SAMPLES, Options
 from tscbench.result import Run, Stop, StopReason
 from tscbench.targets.collector import Collector
 
@@ -32,7 +32,7 @@ def sample(
         settings["ensembles"] = ensembles
         run = collector.run(snippet, settings, lambda rounds: progress(rounds / ensembles))
     else:
-        run, reason = _until_precise(collector, snippet, settings, progress, seconds)
+        run, reason = _until_precise(collector, snippet, settings, options, progress, seconds)
     collector.note(Stop(run.start.run, reason))
 
 
@@ -40,6 +40,7 @@ def _until_precise(
     collector: Collector,
     snippet: str,
     settings: dict[str, object],
+    options: Options,
     progress: Callable[[float], None],
     seconds: float,
 ) -> tuple[Run, StopReason]:
@@ -51,13 +52,16 @@ def _until_precise(
     def share_spent() -> float:
         return min((time.monotonic() - start) / seconds, 1)
 
+    batch_size = _SETS_A_BATCH * _ROUNDS_A_SET
+    if options.raw and options.samples:
+        batch_size = min(batch_size, MOST_RAW_SAMPLES // options.samples)
     runs: list[Run] = []
     next_look = _LEAST_BATCHES
     while True:
         set_seconds = min((1 - share_spent()) * seconds / _SETS_A_BATCH, _LONGEST_SET_SECONDS)
         batch = {
             "sets": _SETS_A_BATCH,
-            "ensembles": _SETS_A_BATCH * _ROUNDS_A_SET,
+            "ensembles": batch_size,
             "set_ms": max(round(set_seconds * 1000), 1),
         }
         runs.append(collector.run(snippet, settings | batch, lambda _: progress(share_spent())))
