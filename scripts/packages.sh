@@ -26,6 +26,7 @@ need busybox-static static_busybox
 need kmod command -v insmod
 need lz4 command -v lz4
 need zstd command -v zstd
+need xz-utils command -v xz
 need pahole command -v pahole
 if [ "$1" = test ]; then
 	need clang-format command -v clang-format

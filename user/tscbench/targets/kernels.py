@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from tscbench.targets import cache, tools
 # Metapackages, less "linux-image-": exact versions come and go.
 DEBIAN = {"6.1": "cloud-amd64", "6.12": "6.12-cloud-amd64"}
 DEFAULT = "6.12"
+_DECOMPRESSORS = {b"\x02\x21": "lz4", b"\x28\xb5": "zstd", b"\xfd7": "xz"}
 
 
 @dataclass(frozen=True)
@@ -105,11 +107,9 @@ def _unpack_image(image: Path, vmlinux: Path) -> None:
     # The fields of the x86 boot protocol: setup_sects, payload_offset, payload_length.
     start = (data[0x1F1] + 1) * 512 + int.from_bytes(data[0x248:0x24C], "little")
     payload = data[start : start + int.from_bytes(data[0x24C:0x250], "little") - 4]
-    packed = vmlinux.with_suffix(".lz4" if payload.startswith(b"\x02\x21") else ".zst")
-    packed.write_bytes(payload)
-    command = ["lz4", packed] if packed.suffix == ".lz4" else ["zstd", packed, "-o"]
-    tools.run(str(command[0]), "-dq", *command[1:], vmlinux, failure=f"cannot unpack {image}")
-    packed.unlink()
+    with vmlinux.open("wb") as file:
+        tool = tools.find(_DECOMPRESSORS[payload[:2]])
+        subprocess.run([tool, "-dc"], input=payload, stdout=file, check=True)
 
 
 if __name__ == "__main__":
