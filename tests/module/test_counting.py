@@ -27,7 +27,9 @@ def test_insmod_then_cat_is_a_calibration(shell):
     assert abs(int(rows["tsc_khz:"][0]) - 1_000_000) < 2000
     for method in QEMU_METHODS:
         offset = shell.run(f"empty method={method} ensembles=1")["min_ticks"]
-        assert rows[method] == [offset, "32000", "0", "0", "0", "0", "0", "yes"]
+        # Loading the other modules competes for the time that an ensemble is allowed.
+        assert 1000 < int(rows[method].pop(1)) <= 32_000
+        assert rows[method] == [offset, "0", "0", "0", "0", "0", "yes"]
     assert " ".join(rows["serialize"]) == "unavailable: this CPU has no SERIALIZE"
     assert rows["recommended:"] == ["lfence"]
 
