@@ -37,7 +37,7 @@ static void calibrate_methods(struct work_struct *work)
 			sizeof(request.method));
 		run = tsb_run_inline(&request, &methods[i].error);
 		if (run)
-			methods[i].totals = run->record.totals;
+			methods[i].totals = run->lanes[0].record.totals;
 		tsb_run_put(run);
 	}
 	complete_all(&done);

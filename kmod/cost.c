@@ -6,6 +6,7 @@
 #define EXTRA_LINKS (TSB_LONG_LINKS - TSB_SHORT_LINKS)
 /* An imul takes 3 to 6 cycles. A busy sibling can only slow the add chain. */
 #define LEAST_LATENCY 3
+#define LEAST_CYCLE 10000
 #define LEAST_RATIO_PERCENT 180
 #define MOST_RATIO_PERCENT 625
 
@@ -69,7 +70,24 @@ static s64 core_cycle(const struct tsb_cost *cost)
 		       max_t(int, LEAST_LATENCY, div_s64(ratio + 74, 100)));
 }
 
-void tsb_cost_show(struct seq_file *file, const struct tsb_cost *cost, u32 khz)
+static s64 net(const struct tsb_moments *figures, u32 batch)
+{
+	return div_s64(excess(figures, TSCBENCH_ROLE_SNIPPET,
+			      TSCBENCH_ROLE_TWIN),
+		       batch);
+}
+
+/* value * 10^6 / divisor, for a value of up to 50 bits. */
+static s64 millions_of(s64 value, s64 divisor)
+{
+	s64 whole = div64_s64(value, divisor);
+
+	return whole * 1000000 +
+	       div64_s64((value - whole * divisor) * 1000000, divisor);
+}
+
+void tsb_cost_show(struct seq_file *file, const struct tsb_cost *cost, u32 khz,
+		   u32 batch)
 {
 	s64 ticks, cycle;
 
@@ -83,21 +101,18 @@ void tsb_cost_show(struct seq_file *file, const struct tsb_cost *cost, u32 khz)
 	}
 	if (counts_instructions(cost)) {
 		tsb_show_thousandths(file, "net_instructions",
-				     excess(cost->medians,
-					    TSCBENCH_ROLE_SNIPPET,
-					    TSCBENCH_ROLE_TWIN));
+				     net(cost->medians, batch));
 		return;
 	}
-	/* The IRQs-off budget keeps these products within 63 bits. */
-	ticks = excess(cost->means, TSCBENCH_ROLE_SNIPPET, TSCBENCH_ROLE_TWIN);
+	ticks = net(cost->means, batch);
 	cycle = core_cycle(cost);
-	if (cycle)
+	if (cycle >= LEAST_CYCLE)
 		tsb_show_thousandths(file, "net_cycles",
-				     div64_s64(ticks * 1000000, cycle));
+				     millions_of(ticks, cycle));
 	else
 		seq_puts(
 			file,
 			"net_cycles: unavailable, the reference chains do not behave as on a real core\n");
 	tsb_show_thousandths(file, "net_ticks", ticks);
-	tsb_show_thousandths(file, "net_ns", div64_s64(ticks * 1000000, khz));
+	tsb_show_thousandths(file, "net_ns", millions_of(ticks, khz));
 }

@@ -38,3 +38,19 @@ unsigned int tsb_default_cpu(void)
 {
 	return cpumask_last(cpu_online_mask);
 }
+
+unsigned int tsb_online_cpus(void)
+{
+	return num_online_cpus();
+}
+
+#define ADD_FEATURE(name, flag) \
+	features |= boot_cpu_has(X86_FEATURE_##flag) << bit++;
+
+u32 tsb_cpu_features(void)
+{
+	u32 features = 0, bit = 0;
+
+	TSB_FOR_EACH_FEATURE(ADD_FEATURE)
+	return features;
+}

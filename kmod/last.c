@@ -9,35 +9,56 @@ static struct tsb_run *run_of(struct seq_file *file)
 	return file->private;
 }
 
-static int show_summary(struct seq_file *file, void *unused)
+/* The files other than the summary are about the first CPU. */
+static const struct tsb_record *record_of(const struct tsb_run *run)
 {
-	const struct tsb_run *run = run_of(file);
-	const struct tsb_request *request = &run->plan.request;
-	const struct tsb_totals *totals = &run->record.totals;
+	return &run->lanes[0].record;
+}
 
-	seq_printf(file,
-		   "snippet: %s\nmodule: %s\nmethod: %s\ncontext: irq-off\n",
-		   run->name, run->module, request->method);
-	for (int i = TSB_FIRST_SETTING; i < TSCBENCH_S_END; i++)
-		seq_printf(file, "%s: %llu\n", tsb_settings[i].name,
-			   tsb_request_get(request, i));
-	seq_printf(file, "status: %s\n",
-		   run->plan.error.code ? run->plan.error.text : "done");
+static void show_lane(struct seq_file *file, const struct tsb_lane *lane)
+{
+	const struct tsb_plan *plan = &lane->plan;
+	const struct tsb_totals *totals = &lane->record.totals;
+
+	for (int i = TSB_FIRST_REPORT; i < TSCBENCH_R_END; i++)
+		if (plan->report.value[i] != TSB_UNKNOWN)
+			seq_printf(file, "%s: %llu\n", tsb_report_names[i],
+				   plan->report.value[i]);
 	seq_printf(file, "total_samples: %llu\n", totals->samples);
 	if (totals->samples)
 		seq_printf(file, "min_ticks: %llu\n", totals->min);
-	if (tsb_request_sweeps(request))
+	if (lane->run->state == TSCBENCH_STATE_FAILED)
+		seq_puts(file, "net_cost: unavailable, the run failed\n");
+	else if (tsb_request_sweeps(&plan->request))
 		seq_puts(
 			file,
 			"net_cost: unavailable, a range of param has no single cost; see the log\n");
 	else
-		tsb_cost_show(file, &run->record.cost, run->plan.clock.khz);
+		tsb_cost_show(file, &lane->record.cost, plan->clock.khz,
+			      plan->request.batch);
+}
+
+static int show_summary(struct seq_file *file, void *unused)
+{
+	const struct tsb_run *run = run_of(file);
+	const struct tsb_request *request = tsb_run_request(run);
+
+	seq_printf(file, "snippet: %s\nmodule: %s\nmethod: %s\ncontext: %s\n",
+		   run->name, run->module, request->method, request->context);
+	for (int i = TSB_FIRST_SETTING; i < TSCBENCH_S_END; i++)
+		if (i != TSCBENCH_S_CPU)
+			seq_printf(file, "%s: %llu\n", tsb_settings[i].name,
+				   tsb_request_get(request, i));
+	seq_printf(file, "status: %s\n",
+		   run->error.code ? run->error.text : "done");
+	for (u32 i = 0; i < run->team.size; i++)
+		show_lane(file, &run->lanes[i]);
 	return 0;
 }
 
 static int show_histogram(struct seq_file *file, void *unused)
 {
-	const struct tsb_record *record = &run_of(file)->record;
+	const struct tsb_record *record = record_of(run_of(file));
 	const struct tsb_histogram *histogram = record->histogram;
 
 	seq_puts(file, "# ticks count\n");
@@ -52,7 +73,7 @@ static int show_histogram(struct seq_file *file, void *unused)
 /* The positions are the rows, and then one for the totals. */
 static void *log_start(struct seq_file *file, loff_t *position)
 {
-	u32 rows = run_of(file)->record.row_count;
+	u32 rows = record_of(run_of(file))->row_count;
 
 	return rows && *position <= rows ? position : NULL;
 }
@@ -90,16 +111,16 @@ static void show_totals(struct seq_file *file, const struct tsb_totals *totals)
 static int log_show(struct seq_file *file, void *item)
 {
 	const struct tsb_run *run = run_of(file);
-	const struct tsb_request *request = &run->plan.request;
+	const struct tsb_request *request = tsb_run_request(run);
 	u64 index = *(loff_t *)item;
 	char text[TSB_WIDE_TEXT_SIZE];
 	const struct tsb_row *row;
 
-	if (index == run->record.row_count) {
-		show_totals(file, &run->record.totals);
+	if (index == record_of(run)->row_count) {
+		show_totals(file, &record_of(run)->totals);
 		return 0;
 	}
-	row = &run->record.rows[index];
+	row = &record_of(run)->rows[index];
 	seq_printf(
 		file,
 		"loop_size:%llu >>>> variance(cycles): %s; max_deviation: %llu ;min time: %llu\n",
@@ -176,9 +197,9 @@ static ssize_t read_samples(struct file *file, char __user *buffer, size_t size,
 {
 	const struct tsb_run *run = file->private_data;
 
-	return simple_read_from_buffer(buffer, size, position,
-				       run->record.samples,
-				       run->record.sample_count * sizeof(u64));
+	return simple_read_from_buffer(
+		buffer, size, position, record_of(run)->samples,
+		record_of(run)->sample_count * sizeof(u64));
 }
 
 static int release_samples(struct inode *inode, struct file *file)

@@ -41,6 +41,14 @@ LINE_KEY(sets);
 LINE_KEY(plain);
 LINE_KEY(ensemble_us);
 LINE_KEY(set_ms);
+LINE_KEY(context);
+LINE_KEY(batch);
+LINE_KEY(cold);
+LINE_KEY(seed);
+LINE_KEY(probe);
+LINE_KEY(duration_ms);
+LINE_KEY(children_of);
+LINE_KEY(every_cpu);
 
 static int __init run_on_loading(void)
 {

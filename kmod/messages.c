@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <tscbench/version.h>
 
+#include "core/context.h"
 #include "core/names.h"
 #include "messages.h"
 
@@ -41,11 +42,14 @@ int tsb_put_snippet(struct sk_buff *message,
 	size_t size = strnlen(text, LONGEST_DESCRIPTION) + 1;
 	struct nlattr *description =
 		nla_reserve(message, TSCBENCH_A_DESCRIPTION, size);
+	char contexts[TSB_CONTEXTS_TEXT_SIZE];
 
 	if (!description)
 		return -EMSGSIZE;
 	strscpy(nla_data(description), text, size);
+	tsb_list_contexts(snippet, contexts);
 	if (nla_put_string(message, TSCBENCH_A_SNIPPET, snippet->name) ||
+	    nla_put_string(message, TSCBENCH_A_CONTEXTS, contexts) ||
 	    nla_put_string(message, TSCBENCH_A_MODULE, snippet->module) ||
 	    put_u64(message, TSCBENCH_A_PARAM_DEFAULT,
 		    max(snippet->param_default, snippet->param_min)) ||
@@ -71,28 +75,77 @@ static int put_settings(struct sk_buff *message,
 	return 0;
 }
 
+static int put_cpus(struct sk_buff *message, const struct tsb_request *request)
+{
+	struct nlattr *cpus = nla_reserve(message, TSCBENCH_A_CPUS,
+					  request->cpu_count * sizeof(u32));
+
+	if (!cpus)
+		return -EMSGSIZE;
+	for (u32 i = 0; i < request->cpu_count; i++)
+		((u32 *)nla_data(cpus))[i] = request->cpus[i];
+	return 0;
+}
+
+static int put_report(struct sk_buff *message, const struct tsb_report *report)
+{
+	struct nlattr *nest = nla_nest_start(message, TSCBENCH_A_REPORT);
+
+	if (!nest)
+		return -EMSGSIZE;
+	for (int i = TSB_FIRST_REPORT; i < TSCBENCH_R_END; i++)
+		if (report->value[i] != TSB_UNKNOWN &&
+		    put_u64(message, i, report->value[i]))
+			return -EMSGSIZE;
+	nla_nest_end(message, nest);
+	return 0;
+}
+
+static int put_outcome(struct sk_buff *message, const struct tsb_run *run)
+{
+	struct nlattr *nest = nla_nest_start(message, TSCBENCH_A_REPORTS);
+
+	if (!nest)
+		return -EMSGSIZE;
+	for (u32 i = 0; i < run->team.size; i++)
+		if (put_report(message, &run->lanes[i].plan.report))
+			return -EMSGSIZE;
+	nla_nest_end(message, nest);
+	return run->error.code ? nla_put_string(message, TSCBENCH_A_MESSAGE,
+						run->error.text) :
+				 0;
+}
+
+size_t tsb_status_size(const struct tsb_run *run)
+{
+	return NLMSG_DEFAULT_SIZE + (run->team.size - 1) * TSCBENCH_R_END *
+					    nla_total_size_64bit(sizeof(u64));
+}
+
 int tsb_put_status(struct sk_buff *message, const struct tsb_run *run)
 {
 	/* Read first: with a final state, the counts that follow are final too. */
 	enum tscbench_state state = tsb_run_state(run);
-	const struct tsb_plan *plan = &run->plan;
+	const struct tsb_request *request = tsb_run_request(run);
+	u64 samples = 0;
 
+	for (u32 i = 0; i < run->team.size; i++)
+		samples += READ_ONCE(run->lanes[i].plan.samples_done);
 	if (nla_put_u32(message, TSCBENCH_A_RUN, run->id) ||
 	    nla_put_string(message, TSCBENCH_A_SNIPPET, run->name) ||
 	    nla_put_string(message, TSCBENCH_A_MODULE, run->module) ||
-	    nla_put_string(message, TSCBENCH_A_METHOD, plan->request.method) ||
-	    put_settings(message, &plan->request) ||
+	    nla_put_string(message, TSCBENCH_A_METHOD, request->method) ||
+	    nla_put_string(message, TSCBENCH_A_CONTEXT, request->context) ||
+	    put_cpus(message, request) || put_settings(message, request) ||
 	    nla_put_u32(message, TSCBENCH_A_STATE, state) ||
 	    nla_put_u32(message, TSCBENCH_A_ROUNDS_DONE,
-			READ_ONCE(plan->rounds_done)) ||
-	    put_u64(message, TSCBENCH_A_SAMPLES_DONE,
-		    READ_ONCE(plan->samples_done)) ||
+			READ_ONCE(run->lanes[0].plan.rounds_done)) ||
+	    put_u64(message, TSCBENCH_A_SAMPLES_DONE, samples) ||
 	    nla_put_u32(message, TSCBENCH_A_SEQUENCE,
-			READ_ONCE(run->stream.end)))
+			READ_ONCE(run->stream.end)) ||
+	    (READ_ONCE(run->armed) && nla_put_flag(message, TSCBENCH_A_ARMED)))
 		return -EMSGSIZE;
-	if (state == TSCBENCH_STATE_RUNNING || !plan->error.code)
-		return 0;
-	return nla_put_string(message, TSCBENCH_A_MESSAGE, plan->error.text);
+	return state == TSCBENCH_STATE_RUNNING ? 0 : put_outcome(message, run);
 }
 
 static int put_figures(struct sk_buff *message,

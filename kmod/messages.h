@@ -10,6 +10,7 @@
 int tsb_put_info(struct sk_buff *message);
 int tsb_put_snippet(struct sk_buff *message,
 		    const struct tscbench_snippet *snippet);
+size_t tsb_status_size(const struct tsb_run *run);
 int tsb_put_status(struct sk_buff *message, const struct tsb_run *run);
 
 /* An ensemble takes several messages: its figures, its bins, its samples. */

@@ -15,6 +15,9 @@ static const struct nla_policy policy[TSCBENCH_A_END] = {
 				 .len = 2 * TSCBENCH_NAME_SIZE - 1 },
 	[TSCBENCH_A_METHOD] = { .type = NLA_NUL_STRING,
 				.len = TSCBENCH_NAME_SIZE - 1 },
+	[TSCBENCH_A_CONTEXT] = { .type = NLA_NUL_STRING,
+				 .len = TSCBENCH_NAME_SIZE - 1 },
+	[TSCBENCH_A_CPUS] = { .type = NLA_BINARY },
 	[TSCBENCH_A_SETTINGS] = { .type = NLA_NESTED },
 	[TSCBENCH_A_RUN] = { .type = NLA_U32 },
 	[TSCBENCH_A_SEQUENCE] = { .type = NLA_U32 },
@@ -36,7 +39,8 @@ static int refuse(struct sk_buff *request, struct genl_info *info,
 /* With the status of the run, or with the module's facts if there is none. */
 static int reply(struct genl_info *info, const struct tsb_run *run)
 {
-	struct sk_buff *message = genlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	struct sk_buff *message = genlmsg_new(
+		run ? tsb_status_size(run) : NLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	void *header;
 
 	if (!message)
@@ -89,6 +93,20 @@ static int read_settings(struct tsb_request *request, const struct nlattr *nest,
 	return 0;
 }
 
+static int read_cpus(struct tsb_request *request, const struct nlattr *cpus,
+		     struct tsb_error *error)
+{
+	if (nla_len(cpus) % sizeof(u32))
+		return tsb_fail(error, -EINVAL,
+				"CPUS has %d bytes; send an array of u32",
+				nla_len(cpus));
+	for (size_t i = 0; i < nla_len(cpus) / sizeof(u32); i++)
+		if (tsb_request_add_cpu(
+			    request, ((const u32 *)nla_data(cpus))[i], error))
+			return error->code;
+	return 0;
+}
+
 static struct tsb_run *start_run(struct genl_info *info,
 				 struct tsb_error *error)
 {
@@ -105,6 +123,12 @@ static struct tsb_run *start_run(struct genl_info *info,
 	if (attributes[TSCBENCH_A_METHOD])
 		nla_strscpy(request.method, attributes[TSCBENCH_A_METHOD],
 			    sizeof(request.method));
+	if (attributes[TSCBENCH_A_CONTEXT])
+		nla_strscpy(request.context, attributes[TSCBENCH_A_CONTEXT],
+			    sizeof(request.context));
+	if (attributes[TSCBENCH_A_CPUS] &&
+	    read_cpus(&request, attributes[TSCBENCH_A_CPUS], error))
+		return NULL;
 	if (attributes[TSCBENCH_A_SETTINGS] &&
 	    read_settings(&request, attributes[TSCBENCH_A_SETTINGS], error))
 		return NULL;

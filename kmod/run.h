@@ -10,23 +10,41 @@
 #include "record.h"
 #include "stream.h"
 
+struct tsb_worker {
+	int (*job)(struct tsb_set *set);
+	struct tsb_set *set;
+	struct task_struct *thread;
+	struct completion done;
+};
+
+/* One CPU's part of a run. */
+struct tsb_lane {
+	struct tsb_run *run;
+	struct tsb_plan plan;
+	struct tsb_worker worker;
+	struct tsb_record record;
+};
+
 struct tsb_run {
 	struct kref references;
 	u32 id;
 	char holder[64];
 	/* Copies, as a result outlives the snippet's module. */
-	char name[TSCBENCH_NAME_SIZE];
+	char name[2 * TSCBENCH_NAME_SIZE];
 	char module[MODULE_NAME_LEN];
 	struct module *owner;
+	struct pid *ancestor; /* of the tasks whose calls a probe counts */
 
-	struct tsb_plan plan;
+	bool cancelled, armed;
+	struct tsb_team team;
 	struct tsb_stream stream;
-	/* The record and plan.error may be read once the state is final. */
-	struct tsb_record record;
+	/* The error, records and reports may be read once the state is final. */
 	enum tscbench_state state;
+	struct tsb_error error;
 
 	struct work_struct work;
 	struct completion done;
+	struct tsb_lane lanes[];
 };
 
 extern struct tsb_clock tsb_clock;
@@ -51,6 +69,12 @@ void tsb_run_put(struct tsb_run *run);
 /* These return a reference, or NULL if there is no such run. */
 struct tsb_run *tsb_run_active(void);
 struct tsb_run *tsb_run_last(void);
+
+static inline const struct tsb_request *
+tsb_run_request(const struct tsb_run *run)
+{
+	return &run->lanes[0].plan.request;
+}
 
 static inline enum tscbench_state tsb_run_state(const struct tsb_run *run)
 {

@@ -58,20 +58,16 @@ static int append(struct tsb_stream *stream,
 	return 0;
 }
 
-int tsb_stream_push(struct tsb_stream *stream, struct tsb_plan *plan,
-		    const struct tsb_ensemble *ensemble)
+int tsb_stream_push(struct tsb_stream *stream,
+		    const struct tsb_ensemble *ensemble, const bool *cancelled)
 {
 	int status;
 
 	mutex_lock(&stream->lock);
 	status = stream->open ? append(stream, ensemble) : 0;
 	mutex_unlock(&stream->lock);
-	if (status)
-		return tsb_fail(
-			&plan->error, status,
-			"no memory to queue an ensemble; free some and run again");
 	wait_event_idle(stream->has_room,
 			READ_ONCE(stream->bytes) < MOST_UNREAD ||
-				READ_ONCE(plan->stop));
-	return 0;
+				READ_ONCE(*cancelled));
+	return status;
 }

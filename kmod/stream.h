@@ -7,7 +7,7 @@
 #include <linux/wait.h>
 #include <linux/xarray.h>
 
-#include "core/plan.h"
+#include "core/ensemble.h"
 
 struct tsb_stream {
 	struct mutex lock;
@@ -23,10 +23,10 @@ void tsb_stream_init(struct tsb_stream *stream, bool open);
 void tsb_stream_close(struct tsb_stream *stream);
 /*
  * Copies the ensemble and its bins, but not its samples, which must last. Then
- * waits for the reader to catch up, or for the plan to stop.
+ * waits for the reader to catch up, or for the flag and a wake-up of has_room.
  */
-int tsb_stream_push(struct tsb_stream *stream, struct tsb_plan *plan,
-		    const struct tsb_ensemble *ensemble);
+int tsb_stream_push(struct tsb_stream *stream,
+		    const struct tsb_ensemble *ensemble, const bool *cancelled);
 
 /* These need the lock. */
 void tsb_stream_free_before(struct tsb_stream *stream, u32 sequence);

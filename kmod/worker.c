@@ -1,66 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/completion.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
 
 #include "worker.h"
 
-struct worker {
-	struct tsb_set *set;
-	int status;
-	struct completion done;
-};
+static DEFINE_PER_CPU(struct tsb_set *, running_set);
+
+struct tsb_set *tsb_current_set(void)
+{
+	return raw_cpu_read(running_set);
+}
 
 static int work(void *data)
 {
-	struct worker *worker = data;
+	struct tsb_worker *worker = data;
 
-	worker->status = tsb_set_run(worker->set);
-	complete(&worker->done);
+	if (worker->job(worker->set))
+		WRITE_ONCE(worker->set->plan->team->stop, true);
+	complete_all(&worker->done);
 	return 0;
 }
 
-static int supervise(struct worker *worker, struct task_struct *thread)
+static int start(struct tsb_lane *lane, u32 index,
+		 int (*job)(struct tsb_set *set))
 {
-	struct tsb_plan *plan = worker->set->plan;
+	struct tsb_worker *worker = &lane->worker;
+	struct tsb_plan *plan = &lane->plan;
+	unsigned int cpu = plan->request.cpu;
 
-	get_task_struct(thread);
-	kthread_bind(thread, plan->request.cpu);
-	wake_up_process(thread);
-	/* A body that oopses takes the thread with it, and never completes. */
-	while (!wait_for_completion_timeout(&worker->done, HZ / 2) &&
-	       !(READ_ONCE(thread->flags) & PF_EXITING))
-		;
-	kthread_stop(thread);
-	put_task_struct(thread);
-	if (worker->status == -EOWNERDEAD)
-		tsb_fail(
-			&plan->error, worker->status,
-			"'%s' crashed; the oops is in the kernel log, and the machine should be rebooted",
-			plan->snippet->name);
-	return worker->status;
+	worker->job = job;
+	worker->set = tsb_set_create(plan, index);
+	if (!worker->set)
+		return plan->error.code;
+	init_completion(&worker->done);
+	worker->thread = kthread_create_on_node(work, worker, cpu_to_node(cpu),
+						"tscbench/%u", cpu);
+	if (IS_ERR(worker->thread)) {
+		tscbench_free(worker->set);
+		return tsb_fail(
+			&plan->error, PTR_ERR(worker->thread),
+			"cannot start a thread (error %ld); free some memory and run again",
+			PTR_ERR(worker->thread));
+	}
+	per_cpu(running_set, cpu) = worker->set;
+	get_task_struct(worker->thread);
+	kthread_bind(worker->thread, cpu);
+	wake_up_process(worker->thread);
+	return 0;
 }
 
-int tsb_worker_run_set(struct tsb_plan *plan, u32 index)
+/* A body that oopses takes the thread with it, and never completes. */
+static bool crashed(struct tsb_worker *worker)
 {
-	struct worker worker = { .set = tsb_set_create(plan, index),
-				 .status = -EOWNERDEAD };
-	struct task_struct *thread;
-	int status;
+	return READ_ONCE(worker->thread->flags) & PF_EXITING &&
+	       !completion_done(&worker->done);
+}
 
-	if (!worker.set)
-		return plan->error.code;
-	init_completion(&worker.done);
-	thread = kthread_create_on_node(work, &worker,
-					cpu_to_node(plan->request.cpu),
-					"tscbench/%llu", plan->request.cpu);
-	if (IS_ERR(thread))
-		status = tsb_fail(
-			&plan->error, PTR_ERR(thread),
-			"cannot start a thread (error %ld); free some memory and run again",
-			PTR_ERR(thread));
-	else
-		status = supervise(&worker, thread);
-	tscbench_free(worker.set);
-	return status;
+static void await(struct tsb_run *run, u32 started, struct tsb_worker *worker)
+{
+	while (!wait_for_completion_timeout(&worker->done, HZ / 2) &&
+	       !crashed(worker))
+		for (u32 i = 0; i < started; i++)
+			if (crashed(&run->lanes[i].worker))
+				WRITE_ONCE(run->team.stop, true);
+	if (crashed(worker)) {
+		WRITE_ONCE(run->team.stop, true);
+		tsb_fail(
+			&worker->set->plan->error, -EOWNERDEAD,
+			"'%s' crashed; the oops is in the kernel log, and the machine should be rebooted",
+			run->name);
+	}
+}
+
+void tsb_workers_run(struct tsb_run *run, u32 index,
+		     int (*job)(struct tsb_set *set))
+{
+	u32 started = 0;
+
+	while (started < run->team.size &&
+	       !start(&run->lanes[started], index, job))
+		started++;
+	if (started < run->team.size)
+		WRITE_ONCE(run->team.stop, true);
+	for (u32 i = 0; i < started; i++)
+		await(run, started, &run->lanes[i].worker);
+	/* Only now: hot-unplug may have moved one thread to another's CPU. */
+	for (u32 i = 0; i < started; i++) {
+		struct tsb_lane *lane = &run->lanes[i];
+
+		kthread_stop(lane->worker.thread);
+		put_task_struct(lane->worker.thread);
+		per_cpu(running_set, lane->plan.request.cpu) = NULL;
+		tscbench_free(lane->worker.set);
+	}
 }

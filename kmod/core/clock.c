@@ -39,7 +39,8 @@ u32 tsb_step_of(const struct tsb_bin *bins, u32 count)
 /* Times delays of every length, so that each value the TSC can give appears. */
 int tsb_measure_step(struct tsb_clock *clock)
 {
-	tscbench_window window = tsb_delay->windows[TSCBENCH_METHOD_lfence][0];
+	tscbench_window window =
+		tsb_delay->windows[TSCBENCH_FENCE_lfence_rdtsc][0];
 	struct tsb_histogram *histogram = tscbench_alloc(sizeof(*histogram));
 
 	if (!histogram)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "controls.h"
 
-#define CONTROL(id, length)                           \
-	__TSCBENCH_DEFINE(static, id, id##_body, #id, \
-			  .param_default = (length)); \
-	__TSCBENCH_BODY(id##_body)
+#define CONTROL(id, length)                                                 \
+	__TSCBENCH_DEFINE(id, id##_body, #id, , .param_default = (length)); \
+	__TSCBENCH_BODY(id##_body, )
 
 #define REPEAT(instruction, length)                             \
 	__asm__ __volatile__(".rept %c1;" instruction "; .endr" \
@@ -46,6 +45,13 @@ CONTROL(delay, 0)
 			     : "cc");
 }
 
+CONTROL(batch_caller, 0)
+{
+	const struct tsb_batch *batch = state;
+
+	batch->loop(param, batch->state, batch->count);
+}
+
 const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END] = {
 	[TSCBENCH_ROLE_TWIN] = &twin,
 	[TSCBENCH_ROLE_REFERENCE_SHORT] = &reference_short,
@@ -55,3 +61,4 @@ const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END] = {
 };
 
 const struct tscbench_snippet *const tsb_delay = &delay;
+const struct tscbench_snippet *const tsb_batch_caller = &batch_caller;

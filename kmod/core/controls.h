@@ -17,4 +17,13 @@ extern const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END];
 /* Takes about param cycles, or exactly param more instructions than for 0. */
 extern const struct tscbench_snippet *const tsb_delay;
 
+struct tsb_batch {
+	tscbench_loop loop;
+	void *state;
+	unsigned long count;
+};
+
+/* Its state is a struct tsb_batch. */
+extern const struct tscbench_snippet *const tsb_batch_caller;
+
 #endif

@@ -31,7 +31,7 @@ int tsb_find_method(const char *name, struct tsb_error *error)
 	return error->code;
 }
 
-static u32 edit_distance(const char *typed, const char *known)
+u32 tsb_edit_distance(const char *typed, const char *known)
 {
 	u32 length = strnlen(known, TSCBENCH_NAME_SIZE - 1);
 	u32 row[TSCBENCH_NAME_SIZE];
@@ -69,7 +69,7 @@ int tsb_find_snippet(const struct tscbench_snippet *const *snippets, int count,
 	int found = -1;
 
 	for (int i = 0; i < count; i++) {
-		u32 distance = edit_distance(bare, snippets[i]->name);
+		u32 distance = tsb_edit_distance(bare, snippets[i]->name);
 
 		if (distance < least) {
 			least = distance;

@@ -7,6 +7,8 @@
 
 extern const char *const tsb_method_names[TSCBENCH_METHOD_COUNT];
 
+u32 tsb_edit_distance(const char *typed, const char *known);
+
 /* Returns the method, or an error if it is unknown or unusable here. */
 int tsb_find_method(const char *name, struct tsb_error *error);
 /* Takes NAME or MODULE:NAME. Returns the index, or an error. */

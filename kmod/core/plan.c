@@ -1,17 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan.h"
+#include "context.h"
 #include "controls.h"
 #include "names.h"
 #include "sampler.h"
 
 #define CONTROL_SAMPLES 250
+#define PROBE_RAW_SAMPLES (1 << 22)
 /* Coprime to the alignments, so that a few rounds already span the line. */
 #define ALIGNMENT_STRIDE 7
+
+enum tscbench_fence tsb_fence_of(enum tscbench_method method)
+{
+	if (method == TSCBENCH_METHOD_lfence &&
+	    tsb_method_obstacle(TSCBENCH_METHOD_rdtscp))
+		return TSCBENCH_FENCE_lfence_rdtsc;
+	if (method == TSCBENCH_METHOD_mfence &&
+	    tsb_method_obstacle(TSCBENCH_METHOD_rdtscp))
+		return TSCBENCH_FENCE_mfence_rdtsc;
+	return (enum tscbench_fence)(int)method;
+}
 
 int tsb_plan_init(struct tsb_plan *plan)
 {
 	struct tsb_request *request = &plan->request;
-	int method;
+	int method, context = TSCBENCH_TASK;
 
 	if (!request->method[0])
 		snprintf(request->method, sizeof(request->method), "%s",
@@ -21,13 +34,40 @@ int tsb_plan_init(struct tsb_plan *plan)
 		return method;
 	if (tsb_request_complete(request, plan->snippet, &plan->error))
 		return plan->error.code;
-	plan->method = method;
-	plan->shuffle_state = (u32)tsb_now();
+	plan->report = tsb_report_blank();
 	plan->samples_to_keep = request->ensembles * request->samples;
+	if (!request->probe) {
+		context = tsb_choose_context(plan->snippet, request,
+					     &plan->error);
+		plan->report.value[TSCBENCH_R_EMPTY_BODY] =
+			tsb_body_is_empty(plan->snippet);
+	} else if (method == TSCBENCH_METHOD_lfence) {
+		snprintf(request->context, sizeof(request->context), "live");
+		plan->samples_to_keep =
+			min_t(u64, plan->samples_to_keep, PROBE_RAW_SAMPLES);
+	} else {
+		return tsb_fail(
+			&plan->error, -EINVAL,
+			"a probe has only the method lfence, not '%s'; leave method out",
+			request->method);
+	}
+	if (context < 0)
+		return context;
 	if (!request->raw)
 		plan->samples_to_keep =
 			min_t(u64, plan->samples_to_keep, TSB_TRACE_SAMPLES);
+	plan->fence = tsb_fence_of(method);
+	plan->control_fence = tsb_fence_of(TSCBENCH_METHOD_lfence);
+	plan->context = context;
+	plan->shuffle_state = (u32)request->seed;
 	return 0;
+}
+
+void tsb_plan_assign(struct tsb_plan *plan, u32 nth)
+{
+	plan->leader = !nth;
+	plan->request.cpu = plan->request.cpus[nth];
+	plan->report.value[TSCBENCH_R_CPU] = plan->request.cpu;
 }
 
 struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
@@ -45,6 +85,8 @@ struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
 	}
 	set->plan = plan;
 	set->index = index;
+	set->random_state = plan->request.seed ^ (u64)index << 32 ^
+			    plan->request.cpu << 48;
 	return set;
 }
 
@@ -62,40 +104,63 @@ static void shuffle_roles(struct tsb_plan *plan, int *roles, int count)
 	}
 }
 
-static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
-			void *state)
+static struct tsb_series series_for(const struct tsb_plan *plan, int role,
+				    unsigned long param, void *state)
 {
-	struct tsb_plan *plan = set->plan;
 	const struct tsb_request *request = &plan->request;
 	struct tsb_series series = {
 		.snippet = tsb_controls[role],
-		.method = plan->method,
-		.param = param,
-		.state = state,
-		.samples = request->samples,
+		.fence = plan->control_fence,
+		.context = TSB_QUIETEST_CONTEXT,
+		.samples = min_t(u32, request->samples, CONTROL_SAMPLES),
+		.batch = 1,
 	};
-	struct tsb_ensemble ensemble;
-	int status;
 
+	/* The references and the canary watch the core, always in the same way. */
+	if (role > TSCBENCH_ROLE_TWIN) {
+		series.param = series.snippet->param_default;
+		return series;
+	}
+	series.context = plan->context;
+	if (request->probe) {
+		series.snippet = plan->snippet;
+		return series;
+	}
+	series.fence = plan->fence;
+	series.param = param;
+	series.state = state;
+	series.samples = request->samples;
+	series.batch = request->batch;
+	series.cold = request->cold;
+	series.fpu = tsb_declared_needs(plan->snippet) & TSCBENCH_NEEDS_FPU;
 	/* Minimums compare from one ensemble to the next only at one address. */
 	if (!request->plain && !tsb_request_sweeps(request))
 		series.alignment = plan->rounds_done * ALIGNMENT_STRIDE %
 				   TSCBENCH_ALIGNMENTS;
 	if (role == TSCBENCH_ROLE_SNIPPET) {
 		series.snippet = plan->snippet;
+		series.is_snippet = true;
 		series.keep = min_t(u64, plan->samples_to_keep, series.samples);
-	} else if (role != TSCBENCH_ROLE_TWIN) {
-		/* These watch the core, so they always look the same way. */
-		series.method = TSCBENCH_METHOD_lfence;
-		series.alignment = 0;
-		series.param = series.snippet->param_default;
-		series.samples = min_t(u32, series.samples, CONTROL_SAMPLES);
 	}
+	return series;
+}
 
-	status = tsb_sample_series(set, &series, &ensemble);
+static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
+			void *state)
+{
+	struct tsb_plan *plan = set->plan;
+	struct tsb_series series = series_for(plan, role, param, state);
+	struct tsb_ensemble ensemble;
+	int status = 0;
+
+	if (role == TSCBENCH_ROLE_SNIPPET && plan->collect)
+		plan->collect(set, &ensemble);
+	else
+		status = tsb_sample_series(set, &series, &ensemble);
 	if (status)
 		return status;
 	ensemble.role = role;
+	ensemble.cpu = plan->request.cpu;
 	ensemble.set = set->index;
 	ensemble.round = plan->rounds_done;
 	ensemble.alignment = series.alignment;
@@ -104,7 +169,7 @@ static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
 	return plan->emit(plan, &ensemble);
 }
 
-static int run_round(struct tsb_set *set, unsigned long param, void *state)
+int tsb_round_run(struct tsb_set *set, unsigned long param, void *state)
 {
 	struct tsb_plan *plan = set->plan;
 	int count = plan->request.plain ? 1 : TSCBENCH_ROLE_END;
@@ -121,15 +186,42 @@ static int run_round(struct tsb_set *set, unsigned long param, void *state)
 	return 0;
 }
 
-/* At least one round, between one setup and its teardown. */
-static int run_rounds(struct tsb_set *set, unsigned long param, u32 rounds)
+/* At least one. The leader's clock decides for all when time is up. */
+static int run_rounds(struct tsb_set *set, unsigned long param, void *state,
+		      u32 rounds)
+{
+	struct tsb_plan *plan = set->plan;
+	u64 allowed = plan->request.set_ms * plan->clock.khz, start = tsb_now();
+	int status;
+
+	if (plan->request.cold && set->data_count > TSB_MAX_DATA)
+		return tsb_fail(
+			&plan->error, -E2BIG,
+			"'%s' declares too many pieces of data; declare at most %d",
+			plan->snippet->name, TSB_MAX_DATA);
+	do {
+		status = tsb_round_run(set, param, state);
+		if (plan->leader)
+			WRITE_ONCE(plan->team->go_on,
+				   --rounds && (!allowed ||
+						tsb_now() - start < allowed));
+		if (!status)
+			status = tsb_team_meet(plan);
+	} while (!status && READ_ONCE(plan->team->go_on));
+	return status;
+}
+
+static int run_with_state(struct tsb_set *set, unsigned long param, u32 rounds)
 {
 	struct tsb_plan *plan = set->plan;
 	const struct tscbench_snippet *snippet = plan->snippet;
-	u64 allowed = plan->request.set_ms * plan->clock.khz, start;
+	struct tsb_report events;
 	void *state = NULL;
-	int status = snippet->setup ? snippet->setup(param, &state) : 0;
+	int status;
 
+	set->data_count = 0;
+	set->batch_tried = false;
+	status = snippet->setup ? snippet->setup(param, &state) : 0;
 	if (status == -EOPNOTSUPP)
 		return tsb_fail(
 			&plan->error, status,
@@ -140,11 +232,9 @@ static int run_rounds(struct tsb_set *set, unsigned long param, u32 rounds)
 			&plan->error, status == -ENOMEM ? status : -EIO,
 			"the setup of '%s' returned %d for param=%lu; it must return 0 for the run to go on",
 			snippet->name, status, param);
-	start = tsb_now();
-	do
-		status = run_round(set, param, state);
-	while (!status && --rounds &&
-	       (!allowed || tsb_now() - start < allowed));
+	events = tsb_events_now(plan->request.cpu);
+	status = run_rounds(set, param, state, rounds);
+	tsb_report_events(&plan->report, &events, plan->context);
 	if (snippet->teardown)
 		snippet->teardown(state);
 	return status;
@@ -159,8 +249,9 @@ int tsb_set_run(struct tsb_set *set)
 	int status = 0;
 
 	if (!tsb_request_sweeps(request))
-		return run_rounds(set, request->param, rounds);
+		return run_with_state(set, request->param, rounds);
 	while (rounds-- && !status)
-		status = run_rounds(set, request->param + plan->rounds_done, 1);
+		status = run_with_state(set, request->param + plan->rounds_done,
+					1);
 	return status;
 }

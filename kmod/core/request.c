@@ -5,6 +5,9 @@
 #define DEFAULT_SAMPLES 500
 #define DEFAULT_SETS 8
 #define DEFAULT_ENSEMBLE_US 2000
+/* A probe takes the calls as they come, so its counts are only ceilings. */
+#define PROBE_ENSEMBLES 100000
+#define PROBE_SAMPLES 100000
 #define MAX_ENSEMBLES 1000000
 
 /* clang-format off */
@@ -23,6 +26,13 @@ const struct tsb_setting tsb_settings[TSCBENCH_S_END] = {
 	[TSCBENCH_S_PLAIN] = SETTING(plain, 0, 1),
 	[TSCBENCH_S_ENSEMBLE_US] = SETTING(ensemble_us, 0, 1000000000),
 	[TSCBENCH_S_SET_MS] = SETTING(set_ms, 0, 1000000000),
+	[TSCBENCH_S_BATCH] = SETTING(batch, 1, 1000000),
+	[TSCBENCH_S_COLD] = SETTING(cold, 0, 1),
+	[TSCBENCH_S_SEED] = SETTING(seed, 0, U64_MAX),
+	[TSCBENCH_S_PROBE] = SETTING(probe, 0, 1),
+	[TSCBENCH_S_DURATION_MS] = SETTING(duration_ms, 0, 1000000000),
+	[TSCBENCH_S_CHILDREN_OF] = SETTING(children_of, 0, 0x7fffffff),
+	[TSCBENCH_S_EVERY_CPU] = SETTING(every_cpu, 0, 1),
 };
 
 int tsb_request_set(struct tsb_request *request, int setting, u64 value,
@@ -44,93 +54,58 @@ int tsb_request_set(struct tsb_request *request, int setting, u64 value,
 	return 0;
 }
 
-static int parse_number(struct tsb_request *request, int setting,
-			const char *text, struct tsb_error *error)
+int tsb_request_add_cpu(struct tsb_request *request, u64 cpu,
+			struct tsb_error *error)
 {
-	const struct tsb_setting *rule = &tsb_settings[setting];
-	u64 value = 0;
-
-	if (!*text || text[strspn(text, "0123456789")])
-		return tsb_fail(
-			error, -EINVAL,
-			"%s='%.64s' is not a whole number; give decimal digits only",
-			rule->name, text);
-	for (const char *digit = text; *digit; digit++)
-		if (__builtin_mul_overflow(value, 10ULL, &value) ||
-		    __builtin_add_overflow(value, (u64)(*digit - '0'), &value))
+	if (cpu > tsb_settings[TSCBENCH_S_CPU].max)
+		return tsb_fail(error, -ERANGE,
+				"cpu=%llu is too large; give 0 to %llu", cpu,
+				tsb_settings[TSCBENCH_S_CPU].max);
+	if (request->cpu_count == TSB_MAX_CPUS)
+		return tsb_fail(error, -E2BIG,
+				"the list of CPUs is too long; give at most %d",
+				TSB_MAX_CPUS);
+	for (u32 i = 0; i < request->cpu_count; i++)
+		if (request->cpus[i] == cpu)
 			return tsb_fail(
-				error, -ERANGE,
-				"%s=%.64s is too large; give %llu to %llu",
-				rule->name, text, rule->min, rule->max);
-	return tsb_request_set(request, setting, value, error);
+				error, -EINVAL,
+				"CPU %llu is listed twice; list it once", cpu);
+	request->cpus[request->cpu_count++] = cpu;
+	return 0;
 }
 
-static int parse_pair(struct tsb_request *request, char *key,
-		      struct tsb_error *error)
+static int complete_cpus(struct tsb_request *request, struct tsb_error *error)
 {
-	char *value = strchr(key, '='), *dots;
+	if (tsb_request_has(request, TSCBENCH_S_CPU) &&
+	    tsb_request_add_cpu(request, request->cpu, error))
+		return error->code;
+	if (!request->cpu_count) {
+		request->cpus[request->cpu_count++] = tsb_default_cpu();
+		request->every_cpu = request->probe;
+	}
+	for (u32 i = 0; i < request->cpu_count; i++)
+		if (!tsb_cpu_usable(request->cpus[i]))
+			return tsb_fail(
+				error, -ENODEV,
+				"CPU %u is absent, offline or not allowed; use one that is online, such as %u",
+				request->cpus[i], tsb_default_cpu());
+	request->cpu = request->cpus[0];
+	return 0;
+}
 
-	if (!value || !value[1])
+static int complete_probe(struct tsb_request *request, struct tsb_error *error)
+{
+	if (request->param || request->param_last || request->batch > 1 ||
+	    request->cold || request->plain || request->context[0] ||
+	    request->cpu_count > 1)
 		return tsb_fail(
 			error, -EINVAL,
-			"'%.64s' is not key=value; write NAME key=value..., as in 'empty samples=1000'",
-			key);
-	*value++ = '\0';
-	if (!strcmp(key, "method")) {
-		if (request->method[0])
-			return tsb_fail(error, -EINVAL,
-					"method is given twice; give it once");
-		snprintf(request->method, sizeof(request->method), "%.63s",
-			 value);
-		return 0;
-	}
-	dots = strstr(value, "..");
-	if (dots && !strcmp(key, "param")) {
-		*dots = '\0';
-		if (parse_number(request, TSCBENCH_S_PARAM_LAST, dots + 2,
-				 error))
-			return error->code;
-	}
-	for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
-	     setting++)
-		if (!strcmp(key, tsb_settings[setting].name))
-			return parse_number(request, setting, value, error);
-
-	tsb_fail(error, -EINVAL, "unknown key '%.64s'; use one of: method",
-		 key);
-	for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
-	     setting++)
-		tsb_error_append(error, ", %s", tsb_settings[setting].name);
-	return error->code;
-}
-
-static char *next_word(char **rest)
-{
-	char *word;
-
-	do
-		word = strsep(rest, " \t\r\n");
-	while (word && !*word);
-	return word;
-}
-
-int tsb_request_parse(struct tsb_request *request, char *line,
-		      struct tsb_error *error)
-{
-	char *word = next_word(&line);
-
-	if (!word || strchr(word, '='))
-		return tsb_fail(
-			error, -EINVAL,
-			"the line names no snippet; write NAME key=value..., as in 'empty samples=1000'");
-	if (strlen(word) >= sizeof(request->snippet))
-		return tsb_fail(error, -ENAMETOOLONG,
-				"'%.32s...' is longer than any snippet's name",
-				word);
-	memcpy(request->snippet, word, strlen(word) + 1);
-	while ((word = next_word(&line)))
-		if (parse_pair(request, word, error))
-			return error->code;
+			"a probe times calls as they happen; leave out param, batch, cold, plain, context and all CPUs but one");
+	if (!request->ensembles)
+		request->ensembles = PROBE_ENSEMBLES;
+	if (!request->samples)
+		request->samples = PROBE_SAMPLES;
+	request->sets = 1;
 	return 0;
 }
 
@@ -181,15 +156,18 @@ int tsb_request_complete(struct tsb_request *request,
 			 const struct tscbench_snippet *snippet,
 			 struct tsb_error *error)
 {
+	if (complete_cpus(request, error))
+		return error->code;
+	if (!request->batch)
+		request->batch = 1;
+	if (request->probe)
+		return complete_probe(request, error);
+	if (request->duration_ms || request->children_of || request->every_cpu)
+		return tsb_fail(
+			error, -EINVAL,
+			"duration_ms, children_of and every_cpu are for probe=1; leave them out");
 	if (complete_param(request, snippet, error))
 		return error->code;
-	if (!tsb_request_has(request, TSCBENCH_S_CPU))
-		request->cpu = tsb_default_cpu();
-	if (!tsb_cpu_usable(request->cpu))
-		return tsb_fail(
-			error, -ENODEV,
-			"CPU %llu is absent, offline or not allowed; use one that is online, such as %u",
-			request->cpu, tsb_default_cpu());
 	if (!request->ensembles)
 		request->ensembles = DEFAULT_ENSEMBLES;
 	if (!request->samples) {
@@ -201,11 +179,12 @@ int tsb_request_complete(struct tsb_request *request,
 		request->sets = request->plain ? 1 : DEFAULT_SETS;
 	request->sets = min_t(u64, request->sets, request->ensembles);
 	if (request->raw &&
-	    request->ensembles * request->samples > TSB_MAX_RAW_SAMPLES)
+	    request->ensembles * request->samples * request->cpu_count >
+		    TSB_MAX_RAW_SAMPLES)
 		return tsb_fail(
 			error, -E2BIG,
 			"raw=1 with %llu ensembles of %llu samples is too large; keep at most %llu samples, or leave raw out",
-			request->ensembles, request->samples,
-			TSB_MAX_RAW_SAMPLES);
+			request->ensembles * request->cpu_count,
+			request->samples, TSB_MAX_RAW_SAMPLES);
 	return 0;
 }

@@ -8,15 +8,20 @@
 #include "error.h"
 
 #define TSB_MAX_LINE 512
+#define TSB_MAX_CPUS 256
 #define TSB_MAX_RAW_SAMPLES (1ULL << 27)
 
 /* Starts zeroed. */
 struct tsb_request {
 	char snippet[2 * TSCBENCH_NAME_SIZE];
 	char method[TSCBENCH_NAME_SIZE];
+	char context[TSCBENCH_NAME_SIZE];
 	u32 given; /* a bit for each enum tscbench_setting */
 	u64 param, param_last, ensembles, samples, cpu, raw;
-	u64 sets, plain, ensemble_us, set_ms;
+	u64 sets, plain, ensemble_us, set_ms, batch, cold, seed;
+	u64 probe, duration_ms, children_of, every_cpu;
+	u32 cpu_count;
+	u16 cpus[TSB_MAX_CPUS];
 };
 
 struct tsb_setting {
@@ -48,10 +53,15 @@ static inline bool tsb_request_sweeps(const struct tsb_request *request)
 
 int tsb_request_set(struct tsb_request *request, int setting, u64 value,
 		    struct tsb_error *error);
+int tsb_request_add_cpu(struct tsb_request *request, u64 cpu,
+			struct tsb_error *error);
 /* Reads "NAME key=value...", cutting the line up as it goes. */
 int tsb_request_parse(struct tsb_request *request, char *line,
 		      struct tsb_error *error);
-/* Checks the settings against the snippet and this machine; fills the rest. */
+/*
+ * Checks the settings against the snippet and this machine; fills the rest.
+ * A probe has no snippet.
+ */
 int tsb_request_complete(struct tsb_request *request,
 			 const struct tscbench_snippet *snippet,
 			 struct tsb_error *error);

@@ -3,6 +3,7 @@
 #ifndef TSB_RING_H
 #define TSB_RING_H
 
+#include <tscbench/netlink.h>
 #include <tscbench/snippet.h>
 
 enum tsb_fault {
@@ -10,11 +11,22 @@ enum tsb_fault {
 	TSB_FAULT_MOVED,
 	TSB_FAULT_IRQS,
 	TSB_FAULT_PREEMPTION,
+	TSB_FAULT_OUTPUT,
+};
+
+/* The state of one sample between tsb_enter() and tsb_leave(). */
+struct tsb_guard {
+	enum tscbench_context context;
+	bool fpu;
+	unsigned int cpu;
+	unsigned long flags;
+	int depth;
 };
 
 #ifdef __KERNEL__
 
-#include <linux/ctype.h>
+#include <asm/fpu/api.h>
+#include <linux/delay.h>
 #include <linux/irqflags.h>
 #include <linux/kernel.h>
 #include <linux/math64.h>
@@ -26,43 +38,56 @@ enum tsb_fault {
 #define tsb_sort(base, count, compare) \
 	sort(base, count, sizeof(*(base)), compare, NULL)
 #define tsb_should_yield() need_resched()
+#define tsb_nap() usleep_range(100, 200)
+#define TSB_QUIETEST_CONTEXT TSCBENCH_IRQ_OFF
 
-static __always_inline enum tsb_fault tsb_sample(tscbench_window window,
-						 unsigned long param,
-						 void *state, unsigned int cpu,
-						 u64 *ticks)
+static __always_inline enum tsb_fault tsb_enter(struct tsb_guard *guard)
 {
-	enum tsb_fault fault = TSB_FAULT_NONE;
-	unsigned long flags;
-	int depth;
-
-	preempt_disable();
-	local_irq_save(flags);
-	depth = preempt_count();
+	if (guard->fpu)
+		kernel_fpu_begin();
+	if (guard->context <= TSCBENCH_PREEMPT_OFF)
+		preempt_disable();
+	if (guard->context == TSCBENCH_IRQ_OFF)
+		local_irq_save(guard->flags);
+	guard->depth = preempt_count();
 	/* Hot-unplug unbinds the thread. */
-	if (unlikely(smp_processor_id() != cpu))
-		fault = TSB_FAULT_MOVED;
-	else
-		*ticks = window(param, state);
-	if (unlikely(!irqs_disabled())) {
-		local_irq_disable();
-		fault = TSB_FAULT_IRQS;
-	}
-	if (unlikely(preempt_count() != depth)) {
-		preempt_count_set(depth);
+	return unlikely(raw_smp_processor_id() != guard->cpu) ?
+		       TSB_FAULT_MOVED :
+		       TSB_FAULT_NONE;
+}
+
+/* Repairs what the body left unbalanced. */
+static __always_inline enum tsb_fault tsb_leave(struct tsb_guard *guard,
+						enum tsb_fault fault)
+{
+	bool irq_off = guard->context == TSCBENCH_IRQ_OFF;
+
+	if (unlikely(preempt_count() != guard->depth)) {
+		preempt_count_set(guard->depth);
 		fault = TSB_FAULT_PREEMPTION;
 	}
-	local_irq_restore(flags);
-	preempt_enable();
+	if (unlikely(!!irqs_disabled() != irq_off)) {
+		if (irq_off)
+			local_irq_disable();
+		else
+			local_irq_enable();
+		fault = TSB_FAULT_IRQS;
+	}
+	if (irq_off)
+		local_irq_restore(guard->flags);
+	if (guard->context <= TSCBENCH_PREEMPT_OFF)
+		preempt_enable();
+	if (guard->fpu)
+		kernel_fpu_end();
 	return fault;
 }
 
 #else
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef unsigned short u16;
 typedef unsigned int u32;
@@ -77,19 +102,15 @@ typedef unsigned long long u64;
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
 #define max_t(type, a, b) ((type)(a) > (type)(b) ? (type)(a) : (type)(b))
 #define div64_u64(a, b) ((u64)(a) / (u64)(b))
+#define EXPORT_SYMBOL_GPL(name) extern __typeof__(name) name
 
 #define tsb_sort(base, count, compare) \
 	qsort(base, count, sizeof(*(base)), compare)
 #define tsb_should_yield() false
-
-static inline enum tsb_fault tsb_sample(tscbench_window window,
-					unsigned long param, void *state,
-					unsigned int cpu, u64 *ticks)
-{
-	(void)cpu;
-	*ticks = window(param, state);
-	return TSB_FAULT_NONE;
-}
+#define tsb_nap() usleep(100)
+#define TSB_QUIETEST_CONTEXT TSCBENCH_TASK
+#define tsb_enter(guard) ((void)(guard), TSB_FAULT_NONE)
+#define tsb_leave(guard, fault) (fault)
 
 #endif
 
@@ -102,6 +123,17 @@ static inline u64 tsb_now(void)
 	return (u64)high << 32 | low;
 }
 
+/* The compiler's name for an extension, and the kernel's. */
+/* clang-format off */
+#define TSB_FOR_EACH_FEATURE(apply)                                           \
+	apply("sse", XMM) apply("sse2", XMM2) apply("sse3", XMM3)             \
+	apply("ssse3", SSSE3) apply("sse4.1", XMM4_1) apply("sse4.2", XMM4_2) \
+	apply("avx", AVX) apply("avx2", AVX2) apply("fma", FMA)               \
+	apply("avx512f", AVX512F) apply("avx512bw", AVX512BW)                 \
+	apply("avx512vl", AVX512VL) apply("aes", AES)                         \
+	apply("pclmul", PCLMULQDQ) apply("sha", SHA_NI) apply("bmi2", BMI2)
+/* clang-format on */
+
 /* Each ring defines these. */
 
 /* Why the method cannot be used here, or NULL if it can. */
@@ -109,5 +141,19 @@ const char *tsb_method_obstacle(enum tscbench_method method);
 bool tsb_cpu_usable(unsigned int cpu);
 /* The highest usable CPU: CPU 0 does most of the housekeeping. */
 unsigned int tsb_default_cpu(void);
+unsigned int tsb_online_cpus(void);
+/* For each of TSB_FOR_EACH_FEATURE, in order, a bit if the CPU has it. */
+u32 tsb_cpu_features(void);
+
+/* Why a body with these needs cannot run in the context, or NULL if it can. */
+const char *tsb_context_obstacle(enum tscbench_context context,
+				 unsigned int needs);
+/* The needs that show in the calls which the body makes. */
+unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet);
+/* Calls the function in a softirq of this CPU, and waits for it. */
+void tsb_in_softirq(void (*function)(void *), void *argument);
+
+/* Running totals of this CPU and thread. Leaves alone those that are unknown. */
+void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END]);
 
 #endif

@@ -7,10 +7,14 @@
 
 struct tsb_series {
 	const struct tscbench_snippet *snippet;
-	enum tscbench_method method;
+	bool is_snippet; /* and not a control */
+	enum tscbench_fence fence;
+	enum tscbench_context context;
+	bool fpu, cold;
 	u32 alignment;
 	unsigned long param;
 	void *state;
+	u32 batch;
 	u32 samples;
 	u32 keep; /* how many of the first to keep in order */
 };

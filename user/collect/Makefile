@@ -10,7 +10,7 @@ CFLAGS ?= -O2 -g
 flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -falign-loops=1 -falign-jumps=1 \
 	-Ikmod -Ikmod/include $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 
-sources := $(sort $(wildcard kmod/core/*.c user/collect/*.c)) kmod/snippets/paper.c kmod/snippets/chains.c
+sources := $(sort $(wildcard kmod/core/*.c kmod/snippets/portable/*.c user/collect/*.c user/snippets/*.c))
 objects := $(sources:%.c=$(OUT)/%.o)
 
 all: $(OUT)/tscbench-collect
@@ -21,10 +21,10 @@ unreached := getaddrinfo getprotobyname getprotobynumber
 $(OUT)/tscbench-collect: $(OUT)/engine.o
 	$(CC) $(CFLAGS) -static -o $@ $<
 
-# Only main stays global, so that no name of ours can collide with a user's.
+# Only main and the helpers for snippets stay global, so that no name of ours can collide with a user's.
 $(OUT)/engine.o: $(objects)
 	$(CC) -r -nostdlib -static -o $@ $^ $(shell pkg-config --libs $(LIBRARIES))
-	objcopy --keep-global-symbol=main \
+	objcopy --wildcard --keep-global-symbol=main --keep-global-symbol="tscbench_*" \
 		$(foreach name,$(unreached),--redefine-sym $(name)=no_$(name) --weaken-symbol no_$(name)) $@
 
 $(OUT)/%.o: %.c user/collect/Makefile | libraries

@@ -59,3 +59,41 @@ unsigned int tsb_default_cpu(void)
 		cpu--;
 	return cpu;
 }
+
+unsigned int tsb_online_cpus(void)
+{
+	return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+#define ADD_FEATURE(name, flag) \
+	features |= !!__builtin_cpu_supports(name) << bit++;
+
+u32 tsb_cpu_features(void)
+{
+	u32 features = 0, bit = 0;
+
+	TSB_FOR_EACH_FEATURE(ADD_FEATURE)
+	return features;
+}
+
+const char *tsb_context_obstacle(enum tscbench_context context,
+				 unsigned int needs)
+{
+	(void)needs;
+	return context == TSCBENCH_TASK ? NULL :
+					  "user mode has no such context";
+}
+
+unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet)
+{
+	(void)snippet;
+	return 0;
+}
+
+/* The obstacle above keeps every run out of here. */
+void tsb_in_softirq(void (*function)(void *), void *argument)
+{
+	(void)function;
+	(void)argument;
+	abort();
+}

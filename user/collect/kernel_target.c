@@ -4,24 +4,19 @@
 #include <tscbench/version.h>
 #include <unistd.h>
 
+#include "command.h"
 #include "core/names.h"
 #include "family.h"
 #include "output.h"
 #include "reader.h"
+#include "status.h"
+#include "symbols.h"
 
 #define POLL_US 10000
 
 struct info {
 	struct timer *timer;
 	char version[TSCBENCH_NAME_SIZE];
-};
-
-struct status {
-	u32 run, state, rounds_done, available;
-	u64 samples_done;
-	char module[TSCBENCH_NAME_SIZE];
-	struct tsb_request request;
-	struct tsb_error error;
 };
 
 static int read_info(struct nlattr **attributes, void *context)
@@ -78,7 +73,10 @@ static int read_snippet(struct nlattr **attributes, void *context)
 		nla_get_u64(attributes[TSCBENCH_A_PARAM_DEFAULT]);
 	snippet.param_min = nla_get_u64(attributes[TSCBENCH_A_PARAM_MIN]);
 	snippet.param_max = nla_get_u64(attributes[TSCBENCH_A_PARAM_MAX]);
-	output_snippet(&snippet);
+	if (!attributes[TSCBENCH_A_CONTEXTS])
+		return -1;
+	output_snippet(&snippet,
+		       nla_get_string(attributes[TSCBENCH_A_CONTEXTS]));
 	return 0;
 }
 
@@ -88,82 +86,20 @@ static int kernel_list(struct tsb_error *error)
 			  error);
 }
 
-static int read_status(struct nlattr **attributes, void *context)
+/* A probe starts its command once it is armed, and ends with it. */
+static int tend_command(const struct status *status, bool *started,
+			struct tsb_error *error)
 {
-	static const int needed[] = {
-		TSCBENCH_A_RUN,		 TSCBENCH_A_STATE,
-		TSCBENCH_A_ROUNDS_DONE,	 TSCBENCH_A_SEQUENCE,
-		TSCBENCH_A_SAMPLES_DONE, TSCBENCH_A_SNIPPET,
-		TSCBENCH_A_MODULE,	 TSCBENCH_A_METHOD,
-		TSCBENCH_A_SETTINGS
-	};
-	struct status *status = memset(context, 0, sizeof(*status));
-	struct tsb_request *request = &status->request;
-	struct nlattr *setting;
-	int rest;
-
-	for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
-		if (!attributes[needed[i]])
-			return -1;
-	status->run = nla_get_u32(attributes[TSCBENCH_A_RUN]);
-	status->state = nla_get_u32(attributes[TSCBENCH_A_STATE]);
-	status->rounds_done = nla_get_u32(attributes[TSCBENCH_A_ROUNDS_DONE]);
-	status->available = nla_get_u32(attributes[TSCBENCH_A_SEQUENCE]);
-	status->samples_done = nla_get_u64(attributes[TSCBENCH_A_SAMPLES_DONE]);
-	nla_strlcpy(status->module, attributes[TSCBENCH_A_MODULE],
-		    sizeof(status->module));
-	nla_strlcpy(request->snippet, attributes[TSCBENCH_A_SNIPPET],
-		    sizeof(request->snippet));
-	nla_strlcpy(request->method, attributes[TSCBENCH_A_METHOD],
-		    sizeof(request->method));
-	nla_for_each_nested(setting, attributes[TSCBENCH_A_SETTINGS], rest)
-		if (nla_type(setting) >= TSB_FIRST_SETTING &&
-		    nla_type(setting) < TSCBENCH_S_END &&
-		    tsb_request_set(request, nla_type(setting),
-				    nla_get_u64(setting), &status->error))
-			return -1;
-	if (attributes[TSCBENCH_A_MESSAGE])
-		tsb_fail(&status->error,
-			 status->state == TSCBENCH_STATE_CANCELLED ?
-				 -ECANCELED :
-				 -EIO,
-			 "%s", nla_get_string(attributes[TSCBENCH_A_MESSAGE]));
-	return 0;
-}
-
-static int start(const struct tsb_request *request, struct status *status,
-		 struct tsb_error *error)
-{
-	struct nl_msg *message = family_request(TSCBENCH_CMD_START);
-	struct nlattr *settings;
-
-	nla_put_string(message, TSCBENCH_A_SNIPPET, request->snippet);
-	nla_put_string(message, TSCBENCH_A_METHOD, request->method);
-	if (request->given) {
-		settings = nla_nest_start(message,
-					  TSCBENCH_A_SETTINGS | NLA_F_NESTED);
-		for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
-		     setting++)
-			if (tsb_request_has(request, setting))
-				nla_put_u64(message, setting,
-					    tsb_request_get(request, setting));
-		nla_nest_end(message, settings);
-	}
-	return family_ask(message, read_status, status, error);
-}
-
-static int ask_about_run(int command, struct status *status,
-			 struct tsb_error *error)
-{
-	struct nl_msg *message = family_request(command);
-
-	nla_put_u32(message, TSCBENCH_A_RUN, status->run);
-	return family_ask(message, read_status, status, error);
+	if (!command_words || !status->armed || *started)
+		return 0;
+	*started = true;
+	return command_start(error);
 }
 
 static int follow(struct status *status, struct tsb_error *error)
 {
 	static struct reader reader;
+	bool command_started = false;
 	double idle = 0;
 
 	memset(&reader, 0, sizeof(reader));
@@ -172,43 +108,71 @@ static int follow(struct status *status, struct tsb_error *error)
 
 		if (status->state != TSCBENCH_STATE_RUNNING) {
 			*error = status->error;
-			break;
+			return error->code;
 		}
+		if (tend_command(status, &command_started, error))
+			break;
 		usleep(POLL_US);
-		if (ask_about_run(interrupted ? TSCBENCH_CMD_CANCEL :
-						TSCBENCH_CMD_STATUS,
+		if (status_update(interrupted || command_ended() ?
+					  TSCBENCH_CMD_CANCEL :
+					  TSCBENCH_CMD_STATUS,
 				  status, error))
 			break;
-		if (seen != status->samples_done) {
+		if (seen != status->samples_done || status->request.probe) {
 			output_progress(status->rounds_done);
 			idle = 0;
 		} else if ((idle += POLL_US / 1e6) >= patience) {
-			ask_about_run(TSCBENCH_CMD_CANCEL, status, error);
-			return fail_hung(error, status->request.snippet);
+			fail_hung(error, status->request.snippet);
+			break;
 		}
 	}
+	status_update(TSCBENCH_CMD_CANCEL, status, &(struct tsb_error){ 0 });
 	return error->code;
 }
 
-static int kernel_run(const struct tsb_request *request,
-		      struct tsb_error *error)
+/* Keeps out of the measured CPUs' caches, unless they are all there is. */
+static void follow_from_elsewhere(struct status *status,
+				  struct tsb_error *error)
 {
-	struct status status;
 	cpu_set_t before, others;
+	/* A probe's command would inherit the change. */
+	bool moving = !status->request.probe &&
+		      !sched_getaffinity(0, sizeof(before), &before);
 
-	if (start(request, &status, error))
+	if (moving) {
+		others = before;
+		for (u32 i = 0; i < status->request.cpu_count; i++)
+			CPU_CLR(status->request.cpus[i], &others);
+		sched_setaffinity(0, sizeof(others), &others);
+	}
+	follow(status, error);
+	if (moving)
+		sched_setaffinity(0, sizeof(before), &before);
+}
+
+static int prepare_probe(struct tsb_request *request, struct tsb_error *error)
+{
+	if (check_function(request->snippet, error))
 		return error->code;
-	output_run(&status.request, status.request.snippet, status.module,
-		   "irq-off");
-	if (sched_getaffinity(0, sizeof(before), &before))
-		return follow(&status, error);
+	if (!command_words || tsb_request_has(request, TSCBENCH_S_CHILDREN_OF))
+		return 0;
+	return tsb_request_set(request, TSCBENCH_S_CHILDREN_OF, getpid(),
+			       error);
+}
 
-	/* Keeps out of the measured CPU's caches; this fails if it is the only one. */
-	others = before;
-	CPU_CLR(status.request.cpu, &others);
-	sched_setaffinity(0, sizeof(others), &others);
-	follow(&status, error);
-	sched_setaffinity(0, sizeof(before), &before);
+static int kernel_run(const struct tsb_request *given, struct tsb_error *error)
+{
+	static struct status status;
+	struct tsb_request request = *given;
+
+	if ((request.probe && prepare_probe(&request, error)) ||
+	    status_of_start(&request, &status, error))
+		return error->code;
+	output_run(&status.request, status.request.snippet, status.module);
+	follow_from_elsewhere(&status, error);
+	command_finish();
+	for (u32 i = 0; i < status.report_count; i++)
+		output_report(&status.reports[i]);
 	return error->code;
 }
 

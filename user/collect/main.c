@@ -5,6 +5,7 @@
 #include <tscbench/version.h>
 #include <unistd.h>
 
+#include "command.h"
 #include "machine.h"
 #include "output.h"
 
@@ -17,6 +18,7 @@ static const char usage[] =
 	"  run LINE...  each LINE is 'NAME key=value...', as for debugfs\n"
 	"  serve        list, then run lines from standard input, with progress\n"
 	"\n"
+	"Words after -- are a command to run during each line that has probe=1.\n"
 	"The result file goes to standard output. The default target is kernel when\n"
 	"the module is loaded, else user.\n"
 	"\n"
@@ -132,8 +134,21 @@ static const char *read_options(int argc, char **argv)
 	return name;
 }
 
-int main(int argc, char **argv)
+/* Returns how many arguments are ours. */
+static int split_off_command(int argc, char **argv)
 {
+	for (int i = 1; i < argc - 1; i++) {
+		if (strcmp(argv[i], "--"))
+			continue;
+		command_words = argv + i + 1;
+		return i;
+	}
+	return argc;
+}
+
+int main(int count, char **argv)
+{
+	int argc = split_off_command(count, argv);
 	const char *target_name = read_options(argc, argv);
 	const char *command = optind < argc ? argv[optind++] : "";
 	bool running = !strcmp(command, "run");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Jansson writes all text. Ensembles hold only numbers, and are too many for it. */
+#include <fcntl.h>
 #include <stdio_ext.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "output.h"
@@ -8,6 +10,8 @@
 #define SAMPLES_IN_A_LINE 4096
 
 static FILE *out;
+/* Locked around each write, as the processes of several CPUs share the output. */
+static int turn;
 /* Twice the longest line, and flushed when half full. */
 static char buffer[1 << 19];
 static bool show_progress, in_run;
@@ -22,7 +26,8 @@ static void die(void)
 
 void output_init(bool with_progress)
 {
-	out = fdopen(dup(STDOUT_FILENO), "w");
+	out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+	turn = memfd_create("turn", MFD_CLOEXEC);
 	if (!out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		die();
 	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
@@ -31,7 +36,9 @@ void output_init(bool with_progress)
 
 void output_flush(void)
 {
-	if (fflush(out) || ferror(out))
+	bool locked = !lockf(turn, F_LOCK, 0);
+
+	if (fflush(out) || ferror(out) || (locked && lockf(turn, F_ULOCK, 0)))
 		die();
 }
 
@@ -70,7 +77,8 @@ static void output_with_numbers(json_t *record, const char *const *names,
 	output_flush();
 }
 
-void output_snippet(const struct tscbench_snippet *snippet)
+void output_snippet(const struct tscbench_snippet *snippet,
+		    const char *contexts)
 {
 	const char *const names[] = { "param_default", "param_min",
 				      "param_max" };
@@ -78,21 +86,24 @@ void output_snippet(const struct tscbench_snippet *snippet)
 				     snippet->param_min),
 			       snippet->param_min, snippet->param_max };
 
-	output_with_numbers(json_pack("{ss so so so}", "type", "snippet",
-				      "name", output_text(snippet->name),
-				      "module", output_text(snippet->module),
-				      "description",
-				      output_text(snippet->description ?: "")),
-			    names, values, ARRAY_SIZE(names));
+	output_with_numbers(
+		json_pack("{ss ss so so so}", "type", "snippet", "contexts",
+			  contexts, "name", output_text(snippet->name),
+			  "module", output_text(snippet->module), "description",
+			  output_text(snippet->description ?: "")),
+		names, values, ARRAY_SIZE(names));
 }
 
 void output_run(const struct tsb_request *request, const char *name,
-		const char *module, const char *context)
+		const char *module)
 {
 	const char *names[TSCBENCH_S_END];
 	u64 values[TSCBENCH_S_END];
+	json_t *cpus = json_array();
 	int count = 0;
 
+	for (u32 i = 0; i < request->cpu_count; i++)
+		json_array_append_new(cpus, json_integer(request->cpus[i]));
 	for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
 	     setting++) {
 		names[count] = tsb_settings[setting].name;
@@ -100,12 +111,12 @@ void output_run(const struct tsb_request *request, const char *name,
 	}
 	in_run = true;
 	run_start = seconds_now();
-	output_with_numbers(json_pack("{ss si so so ss ss}", "type", "run",
-				      "run", ++run_id, "snippet",
-				      output_text(name), "module",
-				      output_text(module), "method",
-				      request->method, "context", context),
-			    names, values, count);
+	output_with_numbers(
+		json_pack("{ss si so so ss ss so}", "type", "run", "run",
+			  ++run_id, "snippet", output_text(name), "module",
+			  output_text(module), "method", request->method,
+			  "context", request->context, "cpus", cpus),
+		names, values, count);
 }
 
 void output_ensemble(const struct tsb_ensemble *ensemble)
@@ -133,19 +144,30 @@ void output_ensemble(const struct tsb_ensemble *ensemble)
 	end_line("]}");
 }
 
-void output_samples(u64 round, const u64 *samples, u32 count)
+void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
+		    u32 count)
 {
 	for (u32 first = 0; first < count; first += SAMPLES_IN_A_LINE) {
 		u32 end = min_t(u32, count, first + SAMPLES_IN_A_LINE);
 
 		fprintf(out,
-			"{\"type\":\"samples\",\"run\":%u,\"round\":%llu,\"ticks\":[",
-			run_id, round);
+			"{\"type\":\"samples\",\"run\":%u,\"cpu\":%llu,\"round\":%llu,\"ticks\":[",
+			run_id, ensemble->cpu, ensemble->round);
 		for (u32 i = first; i < end; i++)
 			fprintf(out, "%s%llu", i > first ? "," : "",
 				samples[i]);
 		end_line("]}");
 	}
+}
+
+void output_report(const struct tsb_report *report)
+{
+	fprintf(out, "{\"type\":\"report\",\"run\":%u", run_id);
+	for (int i = TSB_FIRST_REPORT; i < TSCBENCH_R_END; i++)
+		if (report->value[i] != TSB_UNKNOWN)
+			fprintf(out, ",\"%s\":%llu", tsb_report_names[i],
+				report->value[i]);
+	end_line("}");
 }
 
 void output_progress(u32 rounds_done)
@@ -168,7 +190,8 @@ void output_outcome(const struct tsb_error *error)
 					"message", error->text, "seconds",
 					seconds_now() - run_start));
 	else
-		output_record(json_pack("{ss ss}", "type", "refusal", "message",
-					error->text));
+		output_record(json_pack("{ss ss sb}", "type", "refusal",
+					"message", error->text, "unsuited",
+					error->code == -ENXIO));
 	in_run = false;
 }

@@ -17,12 +17,15 @@ void output_record(json_t *record);
 /* Null if the text is not UTF-8. */
 json_t *output_text(const char *text);
 
-void output_snippet(const struct tscbench_snippet *snippet);
+void output_snippet(const struct tscbench_snippet *snippet,
+		    const char *contexts);
 void output_run(const struct tsb_request *request, const char *name,
-		const char *module, const char *context);
+		const char *module);
 /* Its figures and bins. The samples follow apart, as they may be many. */
 void output_ensemble(const struct tsb_ensemble *ensemble);
-void output_samples(u64 round, const u64 *samples, u32 count);
+void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
+		    u32 count);
+void output_report(const struct tsb_report *report);
 void output_progress(u32 rounds_done);
 /* Closes the run, or writes a refusal if none was opened. */
 void output_outcome(const struct tsb_error *error);

@@ -12,39 +12,53 @@
 #define REPORT_EVERY_MS 100
 #define SECONDS_TO_STOP 0.5
 
-/* In memory that the parent and the set's process share. */
-struct shared {
+/* In memory that the parent and the sets' processes share. */
+struct lane {
 	struct tsb_plan plan;
 	u64 last_report;
+	pid_t child; /* 0 once it has been waited for */
 	bool writing; /* and so perhaps waiting for the reader, not hung */
 	bool finished;
-	int status;
 };
+
+struct shared {
+	struct tsb_team team;
+	struct lane lanes[];
+};
+
+#define for_each_lane(lane, shared)               \
+	for (struct lane *lane = (shared)->lanes; \
+	     lane < (shared)->lanes + (shared)->team.size; lane++)
+
+static struct tsb_set *running_set;
+
+struct tsb_set *tsb_current_set(void)
+{
+	return running_set;
+}
 
 static int emit(struct tsb_plan *plan, const struct tsb_ensemble *ensemble)
 {
-	struct shared *shared = (struct shared *)plan;
+	struct lane *lane = (struct lane *)plan;
 
-	WRITE_ONCE(shared->writing, true);
+	WRITE_ONCE(lane->writing, true);
 	output_ensemble(ensemble);
-	output_samples(ensemble->round, ensemble->samples,
-		       ensemble->sample_count);
-	WRITE_ONCE(shared->writing, false);
+	output_samples(ensemble, ensemble->samples, ensemble->sample_count);
+	WRITE_ONCE(lane->writing, false);
 	return 0;
 }
 
-static int breathe(struct tsb_plan *plan)
+static void breathe(struct tsb_plan *plan)
 {
-	struct shared *shared = (struct shared *)plan;
+	struct lane *lane = (struct lane *)plan;
 
-	if (tsb_now() - shared->last_report <
+	if (tsb_now() - lane->last_report <
 	    (u64)plan->clock.khz * REPORT_EVERY_MS)
-		return 0;
-	WRITE_ONCE(shared->writing, true);
+		return;
+	WRITE_ONCE(lane->writing, true);
 	output_progress(plan->rounds_done);
-	WRITE_ONCE(shared->writing, false);
-	shared->last_report = tsb_now();
-	return 0;
+	WRITE_ONCE(lane->writing, false);
+	lane->last_report = tsb_now();
 }
 
 static int measure_set(struct tsb_plan *plan, u32 index)
@@ -60,7 +74,7 @@ static int measure_set(struct tsb_plan *plan, u32 index)
 			&plan->error, -ENODEV,
 			"cannot move to CPU %llu: %m; use one that is online",
 			plan->request.cpu);
-	set = tsb_set_create(plan, index);
+	set = running_set = tsb_set_create(plan, index);
 	if (!set)
 		return plan->error.code;
 	status = tsb_set_run(set);
@@ -73,7 +87,7 @@ static int measure_set(struct tsb_plan *plan, u32 index)
 	return status;
 }
 
-static void be_child(struct shared *shared, u32 index, pid_t parent,
+static void be_child(struct lane *lane, u32 index, pid_t parent,
 		     const sigset_t *mask)
 {
 	const struct rlimit no_core = { 0, 0 };
@@ -82,11 +96,12 @@ static void be_child(struct shared *shared, u32 index, pid_t parent,
 		_exit(1);
 	setrlimit(RLIMIT_CORE, &no_core);
 	sigprocmask(SIG_SETMASK, mask, NULL);
-	shared->status = measure_set(&shared->plan, index);
-	WRITE_ONCE(shared->writing, true);
+	if (measure_set(&lane->plan, index))
+		WRITE_ONCE(lane->plan.team->stop, true);
+	WRITE_ONCE(lane->writing, true);
 	output_flush();
 	fflush(stdout);
-	shared->finished = true;
+	lane->finished = true;
 	_exit(0);
 }
 
@@ -105,83 +120,138 @@ static int explain_death(struct tsb_plan *plan, int how)
 		plan->snippet->name, WEXITSTATUS(how));
 }
 
-static int supervise(struct shared *shared, pid_t child,
-		     const sigset_t *signals)
+/* Returns whether any child still runs. */
+static bool reap(struct shared *shared)
+{
+	bool running = false;
+
+	for_each_lane(lane, shared) {
+		int how;
+
+		if (lane->child && !waitpid(lane->child, &how, WNOHANG)) {
+			running = true;
+		} else if (lane->child) {
+			lane->child = 0;
+			if (lane->finished)
+				continue;
+			/* It could not write the result, and has said why. */
+			if (lane->writing)
+				exit(1);
+			explain_death(&lane->plan, how);
+			WRITE_ONCE(shared->team.stop, true);
+		}
+	}
+	return running;
+}
+
+static bool made_progress(struct shared *shared, u64 *seen)
+{
+	u64 before = *seen;
+	bool writing = false;
+
+	*seen = 0;
+	for_each_lane(lane, shared) {
+		*seen += READ_ONCE(lane->plan.samples_done);
+		writing |= lane->child && READ_ONCE(lane->writing);
+	}
+	return writing || *seen != before;
+}
+
+static void give_up(struct shared *shared)
+{
+	struct tsb_plan *first = &shared->lanes[0].plan;
+
+	for_each_lane(lane, shared) {
+		if (!lane->child)
+			continue;
+		kill(lane->child, SIGKILL);
+		waitpid(lane->child, NULL, 0);
+		lane->child = 0;
+	}
+	if (!shared->team.stop)
+		fail_hung(&first->error, first->snippet->name);
+	shared->team.stop = true;
+}
+
+static void supervise(struct shared *shared, const sigset_t *signals)
 {
 	const struct timespec tick = { .tv_nsec = REPORT_EVERY_MS * 1000000L };
-	struct tsb_plan *plan = &shared->plan;
 	double idle = 0;
 	u64 seen = 0;
-	int how;
 
-	while (!waitpid(child, &how, WNOHANG)) {
+	while (reap(shared)) {
 		/* Counting ticks, not the clock, forgives a suspended job. */
 		if (sigtimedwait(signals, NULL, &tick) < 0 && errno == EAGAIN)
 			idle += REPORT_EVERY_MS / 1e3;
 		if (interrupted)
-			WRITE_ONCE(plan->stop, true);
-		if (seen != READ_ONCE(plan->samples_done) ||
-		    READ_ONCE(shared->writing))
+			WRITE_ONCE(shared->team.stop, true);
+		if (made_progress(shared, &seen))
 			idle = 0;
-		seen = READ_ONCE(plan->samples_done);
-		if (idle < (interrupted ? SECONDS_TO_STOP : patience))
-			continue;
-		kill(child, SIGKILL);
-		waitpid(child, NULL, 0);
-		return interrupted ?
-			       -ECANCELED :
-			       fail_hung(&plan->error, plan->snippet->name);
+		if (idle >=
+		    (READ_ONCE(shared->team.stop) ? SECONDS_TO_STOP : patience))
+			give_up(shared);
 	}
-	if (shared->finished)
-		return shared->status;
-	/* It could not write the result, and has said why. */
-	if (shared->writing)
-		exit(1);
-	return explain_death(plan, how);
 }
 
-static int run_set(struct shared *shared, u32 index)
+static void run_set(struct shared *shared, u32 index)
 {
-	pid_t parent = getpid(), child;
+	pid_t parent = getpid();
 	sigset_t signals, before;
-	int status;
 
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &before);
-	shared->finished = shared->writing = false;
-	child = fork();
-	if (!child)
-		be_child(shared, index, parent, &before);
-	if (child < 0)
-		status = tsb_fail(&shared->plan.error, -errno,
-				  "cannot start a process: %m");
-	else
-		status = supervise(shared, child, &signals);
+	for_each_lane(lane, shared) {
+		pid_t child;
+
+		lane->finished = lane->writing = false;
+		child = fork();
+		if (!child)
+			be_child(lane, index, parent, &before);
+		if (child < 0) {
+			tsb_fail(&lane->plan.error, -errno,
+				 "cannot start a process: %m");
+			WRITE_ONCE(shared->team.stop, true);
+			break;
+		}
+		lane->child = child;
+	}
+	supervise(shared, &signals);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return status;
 }
 
 int run_in_processes(const struct tsb_plan *plan, struct tsb_error *error)
 {
-	struct shared *shared = mmap(NULL, sizeof(*shared),
-				     PROT_READ | PROT_WRITE,
+	size_t size = sizeof(struct shared) +
+		      plan->request.cpu_count * sizeof(struct lane);
+	struct shared *shared = mmap(NULL, size, PROT_READ | PROT_WRITE,
 				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	int status = 0;
 
 	if (shared == MAP_FAILED)
 		return tsb_fail(error, -errno, "cannot map memory: %m");
-	shared->plan = *plan;
-	shared->plan.emit = emit;
-	shared->plan.breathe = breathe;
-	shared->last_report = tsb_now();
-	for (u32 set = 0; set < plan->request.sets && !status; set++)
-		status = interrupted ? -ECANCELED : run_set(shared, set);
-	*error = shared->plan.error;
-	if (status == -ECANCELED)
-		tsb_fail(error, status,
+	shared->team.size = plan->request.cpu_count;
+	for_each_lane(lane, shared) {
+		lane->plan = *plan;
+		lane->plan.team = &shared->team;
+		lane->plan.emit = emit;
+		lane->plan.breathe = breathe;
+		lane->last_report = tsb_now();
+		tsb_plan_assign(&lane->plan, lane - shared->lanes);
+	}
+	for (u32 set = 0;
+	     set < plan->request.sets && !(shared->team.stop |= interrupted);
+	     set++)
+		run_set(shared, set);
+	for_each_lane(lane, shared) {
+		output_report(&lane->plan.report);
+		if (!error->code)
+			*error = lane->plan.error;
+	}
+	if (!error->code && shared->team.stop)
+		tsb_fail(error, -ECANCELED,
 			 "the run was cancelled after %u of %llu ensembles",
-			 shared->plan.rounds_done, plan->request.ensembles);
-	munmap(shared, sizeof(*shared));
-	return status;
+			 shared->lanes[0].plan.rounds_done,
+			 plan->request.ensembles);
+	munmap(shared, size);
+	return error->code;
 }

@@ -51,7 +51,7 @@ static int read_samples(struct reader *reader, struct nlattr *samples)
 	u32 count = nla_memcpy(aligned, samples, sizeof(aligned)) / sizeof(u64);
 
 	reader->samples_read += count;
-	output_samples(reader->ensemble.round, aligned, count);
+	output_samples(&reader->ensemble, aligned, count);
 	return reader->samples_read > reader->ensemble.sample_count;
 }
 

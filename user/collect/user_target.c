@@ -61,7 +61,7 @@ static int user_list(struct tsb_error *error)
 {
 	(void)error;
 	for (int i = 0; i < SNIPPET_COUNT; i++)
-		output_snippet(SNIPPETS[i]);
+		output_snippet(SNIPPETS[i], "task");
 	return 0;
 }
 
@@ -71,6 +71,10 @@ static int user_run(const struct tsb_request *request, struct tsb_error *error)
 				     error);
 	struct tsb_plan plan = { .request = *request, .clock = tsc };
 
+	if (request->probe)
+		return tsb_fail(
+			error, -EINVAL,
+			"a probe needs the module; use the target kernel or vm");
 	if (index < 0)
 		return index;
 	plan.snippet = SNIPPETS[index];
@@ -78,8 +82,7 @@ static int user_run(const struct tsb_request *request, struct tsb_error *error)
 		*error = plan.error;
 		return error->code;
 	}
-	output_run(&plan.request, plan.snippet->name, plan.snippet->module,
-		   "task");
+	output_run(&plan.request, plan.snippet->name, plan.snippet->module);
 	return run_in_processes(&plan, error);
 }
 

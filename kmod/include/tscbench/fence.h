@@ -14,13 +14,19 @@
 
 /* In order of preference. A method is one row here and two macros below. */
 /* clang-format off */
-#define TSCBENCH_FOR_EACH_METHOD(apply, arg) \
-	apply(lfence, arg)                   \
-	apply(serialize, arg)                \
-	apply(mfence, arg)                   \
-	apply(rdtscp, arg)                   \
-	apply(cr0, arg)                      \
-	apply(cpuid, arg)
+#define TSCBENCH_FOR_EACH_METHOD(apply, ...) \
+	apply(lfence, __VA_ARGS__)           \
+	apply(serialize, __VA_ARGS__)        \
+	apply(mfence, __VA_ARGS__)           \
+	apply(rdtscp, __VA_ARGS__)           \
+	apply(cr0, __VA_ARGS__)              \
+	apply(cpuid, __VA_ARGS__)
+
+/* Windows are compiled for the methods, and for two stand-ins that need no RDTSCP. */
+#define TSCBENCH_FOR_EACH_FENCE(apply, ...)          \
+	TSCBENCH_FOR_EACH_METHOD(apply, __VA_ARGS__) \
+	apply(lfence_rdtsc, __VA_ARGS__)             \
+	apply(mfence_rdtsc, __VA_ARGS__)
 
 #define __TSCBENCH_CPUID     "xor %%eax, %%eax; cpuid;"
 #define __TSCBENCH_SERIALIZE ".byte 0x0f, 0x01, 0xe8;"
@@ -31,20 +37,28 @@
 
 /*
  * Our own methods fence both sides of each read, so that neither the body nor
- * the sampler's loop overlaps one. Paoloni's three are as he printed them.
+ * the sampler's loop overlaps one. They stop with RDTSCP: on Zen 3 a closing
+ * RDTSC takes 8 cycles more or less by what ran before the ensemble, and the
+ * twin does not cancel that. MFENCE would begin under the body and hide 4 cycles
+ * of it, so an LFENCE comes first. Paoloni's three are as he printed them.
  */
 #define __TSCBENCH_START_lfence    "lfence;" __TSCBENCH_OPEN "lfence;"
-#define __TSCBENCH_STOP_lfence     "lfence; rdtsc; lfence;" __TSCBENCH_SAVE
+#define __TSCBENCH_STOP_lfence     "rdtscp; lfence;" __TSCBENCH_SAVE
 #define __TSCBENCH_START_serialize __TSCBENCH_SERIALIZE __TSCBENCH_OPEN "lfence;"
-#define __TSCBENCH_STOP_serialize  __TSCBENCH_SERIALIZE "rdtsc; lfence;" __TSCBENCH_SAVE
+#define __TSCBENCH_STOP_serialize  "lfence;" __TSCBENCH_SERIALIZE "rdtsc; lfence;" __TSCBENCH_SAVE
 #define __TSCBENCH_START_mfence    "mfence;" __TSCBENCH_START_lfence
-#define __TSCBENCH_STOP_mfence     "mfence;" __TSCBENCH_STOP_lfence
+#define __TSCBENCH_STOP_mfence     "lfence; mfence;" __TSCBENCH_STOP_lfence
 #define __TSCBENCH_START_rdtscp    __TSCBENCH_CPUID __TSCBENCH_OPEN
 #define __TSCBENCH_STOP_rdtscp     "rdtscp;" __TSCBENCH_SAVE __TSCBENCH_CPUID
 #define __TSCBENCH_START_cr0       __TSCBENCH_CPUID __TSCBENCH_OPEN
 #define __TSCBENCH_STOP_cr0        __TSCBENCH_WRITE_CR0 __TSCBENCH_READ
 #define __TSCBENCH_START_cpuid     __TSCBENCH_CPUID __TSCBENCH_OPEN
 #define __TSCBENCH_STOP_cpuid      __TSCBENCH_CPUID __TSCBENCH_READ
+
+#define __TSCBENCH_START_lfence_rdtsc __TSCBENCH_START_lfence
+#define __TSCBENCH_STOP_lfence_rdtsc  "lfence; rdtsc; lfence;" __TSCBENCH_SAVE
+#define __TSCBENCH_START_mfence_rdtsc __TSCBENCH_START_mfence
+#define __TSCBENCH_STOP_mfence_rdtsc  "lfence; mfence;" __TSCBENCH_STOP_lfence_rdtsc
 
 /*
  * The anchor ends every body. It gives the empty twin real work, without which
@@ -63,22 +77,24 @@
 
 /* Each window exists at 16 places in a cache line, 4 bytes apart. */
 #define TSCBENCH_ALIGNMENTS 16
-#define __TSCBENCH_FOR_EACH_ALIGNMENT(apply, method, body)                     \
-	apply(method, body, 0)  apply(method, body, 1)  apply(method, body, 2) \
-	apply(method, body, 3)  apply(method, body, 4)  apply(method, body, 5) \
-	apply(method, body, 6)  apply(method, body, 7)  apply(method, body, 8) \
-	apply(method, body, 9)  apply(method, body, 10) apply(method, body, 11)\
-	apply(method, body, 12) apply(method, body, 13) apply(method, body, 14)\
-	apply(method, body, 15)
+#define __TSCBENCH_FOR_EACH_ALIGNMENT(apply, ...)                              \
+	apply(0, __VA_ARGS__)  apply(1, __VA_ARGS__)  apply(2, __VA_ARGS__)    \
+	apply(3, __VA_ARGS__)  apply(4, __VA_ARGS__)  apply(5, __VA_ARGS__)    \
+	apply(6, __VA_ARGS__)  apply(7, __VA_ARGS__)  apply(8, __VA_ARGS__)    \
+	apply(9, __VA_ARGS__)  apply(10, __VA_ARGS__) apply(11, __VA_ARGS__)   \
+	apply(12, __VA_ARGS__) apply(13, __VA_ARGS__) apply(14, __VA_ARGS__)   \
+	apply(15, __VA_ARGS__)
+
+#define __TSCBENCH_PLACED \
+	__attribute__((__noinline__, __aligned__(64), __no_instrument_function__))
 
 /*
  * param and state come out of the first statement, because a memory clobber
  * alone lets the compiler hoist arithmetic on them out of the window. The start
  * value waits in R15, which survives any call that the body makes.
  */
-#define __TSCBENCH_DEFINE_WINDOW(method, body, alignment)                      \
-	static __attribute__((__noinline__, __aligned__(64),                   \
-			      __no_instrument_function__))                     \
+#define __TSCBENCH_DEFINE_WINDOW(alignment, method, body, attributes)          \
+	static __TSCBENCH_PLACED attributes                                    \
 	unsigned long long body##_##method##_##alignment(unsigned long input,  \
 							 void *state)          \
 	{                                                                      \
@@ -101,16 +117,50 @@
 				       "memory");                              \
 		return stop - start;                                           \
 	}
+
+/*
+ * For batches: the body, count times. A window calls it, so one set of loops
+ * serves every method. Each execution gets param afresh, so executions overlap.
+ * The registers are fixed and all saved, so that the twin's loop and prologue
+ * are the same instructions and can be subtracted.
+ */
+#define __TSCBENCH_DEFINE_LOOP(alignment, method, body, attributes)            \
+	static __TSCBENCH_PLACED attributes                                    \
+	void body##_##method##_##alignment(unsigned long input, void *data,    \
+					   unsigned long count)                \
+	{                                                                      \
+		register unsigned long kept_param __asm__("rbx") = input;      \
+		register void *kept_state __asm__("r12") = data;               \
+		register unsigned long left __asm__("r13") = count;            \
+		unsigned long param;                                           \
+		void *state;                                                   \
+									       \
+		__asm__ __volatile__(".nops 4 * " #alignment                   \
+				     : "+r"(kept_param), "+r"(kept_state),     \
+				       "+r"(left)                              \
+				     :                                         \
+				     : "r14", "r15", "memory");                \
+		do {                                                           \
+			__asm__ __volatile__("mov %3, %0; mov %4, %1"          \
+					     : "=&a"(param), "=&S"(state),     \
+					       "+r"(left)                      \
+					     : "r"(kept_param), "r"(kept_state)\
+					     : "memory");                      \
+			body(param, state);                                    \
+			__asm__ __volatile__("" : "+r"(left) : : "memory");    \
+		} while (--left);                                              \
+	}
 /* clang-format on */
 
-#define __TSCBENCH_DEFINE_WINDOWS(method, body) \
-	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_WINDOW, method, body)
-#define __TSCBENCH_NAME_WINDOW(method, body, alignment) \
-	body##_##method##_##alignment,
-#define __TSCBENCH_NAME_WINDOWS(method, body) \
-	{ __TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_NAME_WINDOW, method, body) },
+#define __TSCBENCH_DEFINE_WINDOWS(...) \
+	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_WINDOW, __VA_ARGS__)
+#define __TSCBENCH_NAME(alignment, method, body) body##_##method##_##alignment,
+#define __TSCBENCH_NAMES(...) \
+	{ __TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_NAME, __VA_ARGS__) },
 
 /* Runs the body once and returns the gross ticks, modulo 2^64. */
 typedef unsigned long long (*tscbench_window)(unsigned long param, void *state);
+typedef void (*tscbench_loop)(unsigned long param, void *state,
+			      unsigned long count);
 
 #endif

@@ -12,18 +12,20 @@
  *
  * LIST (dump)
  *	One message a snippet: SNIPPET, MODULE, DESCRIPTION, PARAM_DEFAULT,
- *	PARAM_MIN, PARAM_MAX.
+ *	PARAM_MIN, PARAM_MAX, CONTEXTS.
  *
- * START: SNIPPET, [METHOD], [SETTINGS]
+ * START: SNIPPET, [METHOD], [CONTEXT], [CPUS], [SETTINGS]
  *	Replies at once, like STATUS. The sending socket owns the run: closing it
  *	cancels the run. A socket's next START discards what it left unread.
- *	EBUSY names the holder of the run in progress.
+ *	EBUSY names the holder of the run in progress, and ENXIO says that the
+ *	snippet does not suit this context or machine. With the setting PROBE,
+ *	SNIPPET is a kernel function, whose calls count once STATUS has ARMED.
  *
  * STATUS: [RUN]
  *	Reply, for that run or else the latest: RUN, SNIPPET, MODULE, METHOD,
- *	SETTINGS with defaults filled in, STATE, ROUNDS_DONE, SAMPLES_DONE, SEQUENCE
- *	(how many ensembles there are to read so far), and MESSAGE if it failed or
- *	was cancelled.
+ *	CONTEXT, CPUS, SETTINGS with defaults filled in, STATE, ROUNDS_DONE,
+ *	SAMPLES_DONE, and SEQUENCE (how many ensembles there are to read so far).
+ *	With a final STATE also REPORTS, and MESSAGE unless it is DONE.
  *
  * READ (dump): SEQUENCE
  *	For the owner. Frees the ensembles numbered below SEQUENCE, and sends those
@@ -34,7 +36,7 @@
  *
  * CANCEL: [RUN]
  *	Asks that run, or else the one in progress, to stop. What it has measured
- *	stays readable.
+ *	stays readable. For a probe this is the usual end, and gives DONE.
  */
 #ifndef TSCBENCH_NETLINK_H
 #define TSCBENCH_NETLINK_H
@@ -76,6 +78,13 @@ enum tscbench_attribute {
 	TSCBENCH_A_BINS = 22, /* pairs of u64: ticks, count; ascending */
 	TSCBENCH_A_SAMPLES = 23, /* u64 ticks, in the order taken */
 	TSCBENCH_A_METHODS = 24, /* nest: a METHOD for each that works here */
+	TSCBENCH_A_CONTEXT = 25, /* string */
+	TSCBENCH_A_CONTEXTS =
+		26, /* string: those allowed, the usual one first */
+	TSCBENCH_A_CPUS = 27, /* array of u32: run on all of these together */
+	TSCBENCH_A_ARMED = 28, /* flag */
+	TSCBENCH_A_REPORTS = 29, /* nest: a REPORT for each CPU */
+	TSCBENCH_A_REPORT = 30, /* nest of enum tscbench_report */
 	TSCBENCH_A_END
 };
 
@@ -92,6 +101,13 @@ enum tscbench_setting {
 	TSCBENCH_S_PLAIN = 9,
 	TSCBENCH_S_ENSEMBLE_US = 10,
 	TSCBENCH_S_SET_MS = 11,
+	TSCBENCH_S_BATCH = 12,
+	TSCBENCH_S_COLD = 13,
+	TSCBENCH_S_SEED = 14,
+	TSCBENCH_S_PROBE = 15,
+	TSCBENCH_S_DURATION_MS = 16,
+	TSCBENCH_S_CHILDREN_OF = 17,
+	TSCBENCH_S_EVERY_CPU = 18,
 	TSCBENCH_S_END
 };
 
@@ -115,7 +131,24 @@ enum tscbench_figure {
 	TSCBENCH_F_SQUARES = 15,
 	TSCBENCH_F_INLIER_SUM = 16,
 	TSCBENCH_F_INLIER_SQUARES = 17,
+	TSCBENCH_F_CPU = 18,
 	TSCBENCH_F_END
+};
+
+/* All u64, about one CPU's part of a run. What is unknown is left out. */
+enum tscbench_report {
+	TSCBENCH_R_PAD = 1,
+	TSCBENCH_R_CPU = 2,
+	TSCBENCH_R_FIRST_TICKS = 3, /* of the very first execution, gross */
+	TSCBENCH_R_EMPTY_BODY = 4, /* 1 if it compiled to nothing */
+	TSCBENCH_R_NMIS = 5,
+	TSCBENCH_R_SMIS = 6,
+	TSCBENCH_R_INTERRUPTS = 7,
+	TSCBENCH_R_CONTEXT_SWITCHES = 8,
+	TSCBENCH_R_MIGRATIONS = 9,
+	TSCBENCH_R_MISSED_CALLS = 10,
+	TSCBENCH_R_MIGRATED_CALLS = 11,
+	TSCBENCH_R_END
 };
 
 enum tscbench_role {

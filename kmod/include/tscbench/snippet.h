@@ -20,7 +20,7 @@
 #include <tscbench/fence.h>
 
 /* Rises whenever the layout of struct tscbench_snippet changes. */
-#define TSCBENCH_SNIPPET_VERSION 1
+#define TSCBENCH_SNIPPET_VERSION 2
 #define TSCBENCH_NAME_SIZE 64
 
 #define __TSCBENCH_ENUMERATE(method, prefix) prefix##method,
@@ -29,12 +29,41 @@ enum tscbench_method {
 		TSCBENCH_METHOD_COUNT
 };
 
+/* It begins as enum tscbench_method does. */
+enum tscbench_fence {
+	TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_ENUMERATE, TSCBENCH_FENCE_)
+		TSCBENCH_FENCE_COUNT
+};
+
+/* Where a body runs in the kernel. In user mode it is always a task. */
+enum tscbench_context {
+	TSCBENCH_IRQ_OFF,
+	TSCBENCH_PREEMPT_OFF,
+	TSCBENCH_SOFTIRQ,
+	TSCBENCH_TASK,
+	TSCBENCH_CONTEXT_COUNT
+};
+
+/* What a body and its sample hooks do, which rules out some contexts. */
+enum tscbench_need {
+	TSCBENCH_NEEDS_IRQS = 1 << 0,
+	TSCBENCH_NEEDS_NO_SOFTIRQ = 1 << 1,
+	TSCBENCH_NEEDS_SLEEP = 1 << 2,
+	/* A spinlock_t or an allocator, which sleep on PREEMPT_RT. */
+	TSCBENCH_NEEDS_SPINLOCK = 1 << 3,
+	/* kernel_fpu_begin() is called for it, outside the window. */
+	TSCBENCH_NEEDS_FPU = 1 << 4,
+	TSCBENCH_NEEDS_SECOND_CPU = 1 << 5,
+};
+
 /**
  * struct tscbench_snippet - a body to time, and its options
  * @version: set by TSCBENCH()
  * @name: set by TSCBENCH()
  * @module: set by TSCBENCH()
  * @windows: set by TSCBENCH()
+ * @loops: set by TSCBENCH()
+ * @features: set by TSCBENCH_SIMD()
  * @description: one line for listings
  * @param_default: param when the run gives none; at least @param_min
  * @param_min: the smallest param that the body accepts
@@ -42,12 +71,20 @@ enum tscbench_method {
  * @setup: makes the body's state for each set, outside the window; may sleep.
  *	Returns 0, or a negative errno, which ends the run.
  * @teardown: undoes a successful @setup
+ * @context: where to run when the run does not say
+ * @needs: bits of &enum tscbench_need
+ * @before_sample: prepares each execution. Like the next two it runs outside
+ *	the window, but in the body's context.
+ * @check: says whether the execution's output is right; if not, the run ends
+ * @after_sample: cleans up after each execution, even one that failed @check
  */
 struct tscbench_snippet {
 	unsigned int version;
 	const char *name;
 	const char *module;
-	tscbench_window windows[TSCBENCH_METHOD_COUNT][TSCBENCH_ALIGNMENTS];
+	tscbench_window windows[TSCBENCH_FENCE_COUNT][TSCBENCH_ALIGNMENTS];
+	tscbench_loop loops[TSCBENCH_ALIGNMENTS];
+	const char *features;
 
 	const char *description;
 	unsigned long param_default;
@@ -55,6 +92,11 @@ struct tscbench_snippet {
 	unsigned long param_max;
 	int (*setup)(unsigned long param, void **state);
 	void (*teardown)(void *state);
+	enum tscbench_context context;
+	unsigned int needs;
+	void (*before_sample)(unsigned long param, void *state);
+	bool (*check)(unsigned long param, void *state);
+	void (*after_sample)(unsigned long param, void *state);
 };
 
 /**
@@ -71,10 +113,66 @@ struct tscbench_snippet {
  *	}
  */
 #define TSCBENCH(id, ...)                                                    \
-	__TSCBENCH_DEFINE(static, tscbench_snippet_##id, tscbench_body_##id, \
-			  #id, __VA_ARGS__);                                 \
-	__TSCBENCH_REGISTER(tscbench_snippet_##id);                          \
-	__TSCBENCH_BODY(tscbench_body_##id)
+	__TSCBENCH_PUBLISH(tscbench_snippet_##id, tscbench_body_##id, #id, , \
+			   __VA_ARGS__)
+
+/**
+ * TSCBENCH_SIMD() - like TSCBENCH(), for a body with floats or vectors in C
+ * @id: its name
+ * @isa: extensions, as for the compiler's target attribute. A CPU that lacks
+ *	one refuses the snippet.
+ * @...: its options; %TSCBENCH_NEEDS_FPU is implied
+ *
+ * Example::
+ *
+ *	TSCBENCH_SIMD(square, "avx2", .setup = make_vector)
+ *	{
+ *		float __attribute__((vector_size(32))) *vector = state;
+ *
+ *		*vector *= *vector;
+ *	}
+ */
+#define TSCBENCH_SIMD(id, isa, ...)                                           \
+	__TSCBENCH_PUBLISH(tscbench_snippet_##id, tscbench_body_##id, #id,    \
+			   __attribute__((__target__(isa))), .features = isa, \
+			   __VA_ARGS__)
+
+/**
+ * tscbench_opaque() - a value that the compiler knows nothing about
+ * @value: an integer or a pointer
+ *
+ * Work on a constant would be done at compile time::
+ *
+ *	tscbench_keep(param / tscbench_opaque(10));
+ */
+#define tscbench_opaque(value)                              \
+	({                                                  \
+		__typeof__((value) + 0) __hidden = (value); \
+		__asm__ __volatile__("" : "+r"(__hidden));  \
+		__hidden;                                   \
+	})
+
+/**
+ * tscbench_random() - the next random number of this run's seed
+ *
+ * For hooks. Each set and CPU has its own sequence::
+ *
+ *	input->key = tscbench_random();
+ *
+ * Return: 64 random bits.
+ */
+unsigned long long tscbench_random(void);
+
+/**
+ * tscbench_declare_data() - name memory that a cold run flushes from the caches
+ * @start: its first byte; it must last until the teardown
+ * @size: in bytes
+ *
+ * For the setup hook, up to eight times::
+ *
+ *	tscbench_declare_data(table, sizeof(table));
+ */
+void tscbench_declare_data(const void *start, size_t size);
 
 /**
  * tscbench_keep() - stop the compiler from removing the work behind values
@@ -158,26 +256,32 @@ extern const struct kernel_param_ops tscbench_snippet_ops;
 #endif
 #endif
 
-#define __TSCBENCH_BODY(body)                                       \
-	static inline __attribute__((__always_inline__)) void body( \
-		unsigned long param __attribute__((__unused__)),    \
-		void *state __attribute__((__unused__)))
-
 /* clang-format off */
-#define __TSCBENCH_DEFINE(linkage, snippet, body, text, ...)                   \
+#define __TSCBENCH_BODY(body, attributes)                                      \
+	static inline __attribute__((__always_inline__)) attributes void       \
+	body(unsigned long param __attribute__((__unused__)),                  \
+	     void *state __attribute__((__unused__)))
+
+#define __TSCBENCH_DEFINE(snippet, body, text, attributes, ...)                \
 	_Static_assert(sizeof(text) <= TSCBENCH_NAME_SIZE,                     \
 		       "a snippet's name has at most 63 characters");          \
-	__TSCBENCH_BODY(body);                                                 \
-	TSCBENCH_FOR_EACH_METHOD(__TSCBENCH_DEFINE_WINDOWS, body)              \
-	linkage const struct tscbench_snippet snippet = {                      \
+	__TSCBENCH_BODY(body, attributes);                                     \
+	TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_DEFINE_WINDOWS, body, attributes)   \
+	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_LOOP, loop, body,      \
+				      attributes)                              \
+	static const struct tscbench_snippet snippet = {                       \
 		.version = TSCBENCH_SNIPPET_VERSION,                           \
 		.name = text,                                                  \
 		.module = KBUILD_MODNAME,                                      \
-		.windows = {                                                   \
-			TSCBENCH_FOR_EACH_METHOD(__TSCBENCH_NAME_WINDOWS, body)\
-		},                                                             \
+		.windows = { TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_NAMES, body) }, \
+		.loops = __TSCBENCH_NAMES(loop, body)                          \
 		__VA_ARGS__                                                    \
 	}
+
+#define __TSCBENCH_PUBLISH(snippet, body, text, attributes, ...)               \
+	__TSCBENCH_DEFINE(snippet, body, text, attributes, __VA_ARGS__);       \
+	__TSCBENCH_REGISTER(snippet);                                          \
+	__TSCBENCH_BODY(body, attributes)
 /* clang-format on */
 
 #endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Hazard: in ring 0 a sample may run with IRQs or preemption off. They are
+ * restored after every sample, the thread yields about once a millisecond, and a
+ * sample over the budget ends the run. A body that never returns cannot be
+ * rescued.
+ */
+#include "chunk.h"
+
+void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
+		    const struct tsb_series *series, u64 slice)
+{
+	const struct tscbench_snippet *snippet = series->snippet;
+	const void *code;
+
+	*chunk = (struct tsb_chunk){
+		.set = set,
+		.series = series,
+		.slice = slice,
+		.window = snippet->windows[series->fence][series->alignment],
+		.state = series->state,
+		.batch = { snippet->loops[series->alignment], series->state,
+			   series->batch },
+	};
+	code = (const void *)chunk->window;
+	if (series->batch > 1) {
+		code = (const void *)chunk->batch.loop;
+		chunk->window = tsb_batch_caller->windows[series->fence][0];
+		chunk->state = &chunk->batch;
+	}
+	if (series->cold)
+		chunk->code = tsb_code_span(snippet, code);
+}
+
+static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
+{
+	const struct tsb_series *series = chunk->series;
+	const struct tscbench_snippet *snippet = series->snippet;
+	bool right;
+
+	if (snippet->before_sample)
+		snippet->before_sample(series->param, series->state);
+	if (series->cold && series->is_snippet)
+		tsb_flush(chunk->set->data, chunk->set->data_count);
+	if (series->cold)
+		tsb_flush(&chunk->code, 1);
+	*ticks = chunk->window(series->param, chunk->state);
+	right = !snippet->check || snippet->check(series->param, series->state);
+	if (snippet->after_sample)
+		snippet->after_sample(series->param, series->state);
+	return right ? TSB_FAULT_NONE : TSB_FAULT_OUTPUT;
+}
+
+/* Inlined twice: with constant arguments, all that the usual case lacks folds away. */
+static __always_inline void sample(struct tsb_chunk *chunk,
+				   enum tscbench_context context, bool fpu,
+				   bool extras)
+{
+	struct tsb_guard guard = { .context = context,
+				   .fpu = fpu,
+				   .cpu = chunk->set->plan->request.cpu };
+	const tscbench_window window = chunk->window;
+	const unsigned long param = chunk->series->param;
+	void *const state = chunk->state;
+	const u64 slice = chunk->slice;
+	u64 *next = chunk->set->chunk, *const end = next + chunk->wanted;
+	u64 held = 0;
+	enum tsb_fault fault;
+
+	do {
+		fault = tsb_enter(&guard);
+		if (likely(!fault) && !extras) {
+			held = *next = window(param, state);
+		} else if (!fault) {
+			u64 start = tsb_now();
+
+			fault = sample_with_extras(chunk, next);
+			held = tsb_now() - start;
+			held = max_t(u64, held, *next);
+		}
+		fault = tsb_leave(&guard, fault);
+	} while (likely(++next < end && !fault && held < slice &&
+			!tsb_should_yield()));
+
+	chunk->taken = next - chunk->set->chunk;
+	chunk->longest = held;
+	chunk->fault = fault;
+}
+
+static void sample_here(void *argument)
+{
+	struct tsb_chunk *chunk = argument;
+	const struct tsb_series *series = chunk->series;
+	const struct tscbench_snippet *snippet = series->snippet;
+
+	if (series->context != TSB_QUIETEST_CONTEXT || series->fpu ||
+	    series->cold || snippet->before_sample || snippet->check ||
+	    snippet->after_sample)
+		sample(chunk, series->context, series->fpu, true);
+	else
+		sample(chunk, TSB_QUIETEST_CONTEXT, false, false);
+}
+
+static int judge(const struct tsb_chunk *chunk)
+{
+	struct tsb_plan *plan = chunk->set->plan;
+	const struct tsb_series *series = chunk->series;
+	const char *name = series->snippet->name;
+	bool irq_off = series->context == TSCBENCH_IRQ_OFF;
+	u64 ms = div64_u64(chunk->longest, plan->clock.khz);
+
+	if (chunk->fault == TSB_FAULT_MOVED)
+		return tsb_fail(
+			&plan->error, -ENODEV,
+			"CPU %llu went offline during the run; bring it back or use another",
+			plan->request.cpu);
+	if (chunk->fault == TSB_FAULT_OUTPUT)
+		return tsb_fail(
+			&plan->error, -EBADE,
+			"'%s' failed its check with param=%lu, seed=%llu, in set %u; a wrong answer's cost is not reported, so fix the body",
+			name, series->param, plan->request.seed,
+			chunk->set->index);
+	if (chunk->fault)
+		return tsb_fail(
+			&plan->error, -EPROTO,
+			"'%s' left %s; a body must end in the state that it began in, and may sleep only in the context task",
+			name,
+			chunk->fault == TSB_FAULT_PREEMPTION ?
+				"preemption unbalanced" :
+			irq_off ? "IRQs on" :
+				  "IRQs off");
+	if (chunk->longest > TSB_MAX_TICKS)
+		return tsb_fail(
+			&plan->error, -ERANGE,
+			"the TSC moved by %lld ticks within one sample of '%s'; it is unstable, or the machine was paused",
+			(long long)chunk->longest, name);
+	if (series->context != TSCBENCH_TASK && ms >= plan->budget_ms)
+		return tsb_fail(
+			&plan->error, -ETIME,
+			"one sample of '%s' kept %s off for %llu ms, and the budget is %u ms; shorten the body or the batch, use the context task, or raise the module parameter irq_budget_ms",
+			name, irq_off ? "IRQs" : "preemption", ms,
+			plan->budget_ms);
+	return 0;
+}
+
+int tsb_chunk_take(struct tsb_chunk *chunk, u32 wanted)
+{
+	struct tsb_plan *plan = chunk->set->plan;
+	u64 start = tsb_now(), fit;
+
+	chunk->wanted = wanted;
+	if (chunk->series->context == TSCBENCH_SOFTIRQ)
+		tsb_in_softirq(sample_here, chunk);
+	else
+		sample_here(chunk);
+	fit = div64_u64(chunk->taken * chunk->slice, (tsb_now() - start) | 1);
+	chunk->fitting = fit ? min_t(u64, fit, TSB_CHUNK_SAMPLES) : 1;
+	if (judge(chunk))
+		return plan->error.code;
+	plan->breathe(plan);
+	return READ_ONCE(plan->team->stop) ? -ECANCELED : 0;
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "code.h"
+#include "controls.h"
+
+#define LINE 64
+
+static void bracket(unsigned long other, unsigned long own,
+		    unsigned long *below, unsigned long *above)
+{
+	if (other > own && other < *above)
+		*above = other;
+	if (other < own && other > *below)
+		*below = other;
+}
+
+/* C has no size of a function, but the compiler lays a snippet's copies end to end. */
+struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
+			      const void *function)
+{
+	unsigned long own = (unsigned long)function, below = 0, above = ~0UL;
+
+	for (int i = 0; i < TSCBENCH_ALIGNMENTS; i++) {
+		bracket((unsigned long)snippet->loops[i], own, &below, &above);
+		for (int fence = 0; fence < TSCBENCH_FENCE_COUNT; fence++)
+			bracket((unsigned long)snippet->windows[fence][i], own,
+				&below, &above);
+	}
+	if (above != ~0UL)
+		return (struct tsb_span){ function, above - own };
+	/* The last copy is about as long as its neighbour. Past its page may be a hole. */
+	return (struct tsb_span){ function, min_t(size_t, own - below,
+						  4096 - own % 4096) };
+}
+
+static const unsigned char *after_next_read(const unsigned char *code)
+{
+	static const unsigned char lfence_rdtsc[] = { 0x0f, 0xae, 0xe8, 0x0f,
+						      0x31 };
+
+	while (memcmp(code, lfence_rdtsc, sizeof(lfence_rdtsc)))
+		code++;
+	return code + sizeof(lfence_rdtsc);
+}
+
+bool tsb_body_is_empty(const struct tscbench_snippet *snippet)
+{
+	const struct tscbench_snippet *twin = tsb_controls[TSCBENCH_ROLE_TWIN];
+	const unsigned char *empty = after_next_read(
+		(const void *)twin->windows[TSCBENCH_FENCE_lfence_rdtsc][0]);
+	const unsigned char *own = after_next_read(
+		(const void *)snippet->windows[TSCBENCH_FENCE_lfence_rdtsc][0]);
+
+	return !memcmp(own, empty, after_next_read(empty) - empty);
+}
+
+void tsb_flush(const struct tsb_span *spans, u32 count)
+{
+	for (const struct tsb_span *span = spans; span < spans + count;
+	     span++) {
+		unsigned long start = (unsigned long)span->start;
+
+		for (unsigned long line = start - start % LINE;
+		     span->size && line < start + span->size; line += LINE)
+			__asm__ __volatile__("clflush (%0)"
+					     :
+					     : "r"(line)
+					     : "memory");
+	}
+	__asm__ __volatile__("mfence; lfence" : : : "memory");
+}

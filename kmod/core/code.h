@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A snippet's machine code, and memory to flush from the caches. */
+#ifndef TSB_CODE_H
+#define TSB_CODE_H
+
+#include "ring.h"
+
+struct tsb_span {
+	const void *start;
+	size_t size;
+};
+
+/* The extent of one of the snippet's windows or loops. */
+struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
+			      const void *function);
+bool tsb_body_is_empty(const struct tscbench_snippet *snippet);
+/* Returns once every line has left every cache. */
+void tsb_flush(const struct tsb_span *spans, u32 count);
+
+#endif

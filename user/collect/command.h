@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command that runs while a function is probed. */
+#ifndef TSB_COMMAND_H
+#define TSB_COMMAND_H
+
+#include "core/error.h"
+
+/* What followed "--" on our command line, or NULL. */
+extern char **command_words;
+
+int command_start(struct tsb_error *error);
+bool command_ended(void);
+/* Ends it if it still runs, and records how it ended. */
+void command_finish(void);
+
+#endif

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+/* System V queues and semaphores, all private and all removed again. */
+#include <sys/msg.h>
+#include <sys/sem.h>
+
+#include "sandbox.h"
+
+#define BYTES 64
+
+static const struct {
+	long type;
+	char text[BYTES];
+} message = { .type = 1 };
+static struct sembuf post = { .sem_op = 1 };
+
+SANDBOX_HOOK(remove_queue, msgctl(box->result, IPC_RMID, NULL))
+SANDBOX_HOOK(remove_semaphore, semctl(box->result, 0, IPC_RMID))
+SANDBOX_HOOK(send_one, MUST(msgsnd(box->queue, &message, BYTES, IPC_NOWAIT)))
+SANDBOX_HOOK(receive_one, msgrcv(box->queue, box->buffer, BYTES, 0, IPC_NOWAIT))
+SANDBOX_HOOK(reset_semaphore, semctl(box->semaphore, 0, SETVAL, 0))
+
+SYSCALL(msgget, msgget(IPC_PRIVATE, 0600), .after_sample = remove_queue)
+SYSCALL(msgsnd, msgsnd(box->queue, &message, BYTES, IPC_NOWAIT),
+	.after_sample = receive_one)
+SYSCALL(msgrcv, msgrcv(box->queue, box->buffer, BYTES, 0, IPC_NOWAIT),
+	.before_sample = send_one)
+SYSCALL(semget, semget(IPC_PRIVATE, 1, 0600), .after_sample = remove_semaphore)
+SYSCALL(semctl, semctl(box->semaphore, 0, GETVAL), )
+SYSCALL(semop, semop(box->semaphore, &post, 1), .after_sample = reset_semaphore)

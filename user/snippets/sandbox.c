@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/msg.h>
+#include <sys/sem.h>
+
+#include "sandbox.h"
+
+static struct sandbox sandbox;
+
+void sandbox_close(void *state)
+{
+	struct sandbox *box = state;
+
+	msgctl(box->queue, IPC_RMID, NULL);
+	semctl(box->semaphore, 0, IPC_RMID);
+	unlink("a");
+	unlink("b");
+	if (chdir("/") || rmdir(box->folder))
+		perror(box->folder);
+}
+
+long must(long result, const char *call)
+{
+	if (result != -1)
+		return result;
+	perror(call);
+	sandbox_close(&sandbox);
+	_exit(1);
+}
+
+int sandbox_open(unsigned long param, void **state)
+{
+	struct sandbox *box = *state = &sandbox;
+	char pattern[PAGE];
+
+	(void)param;
+	snprintf(pattern, sizeof(pattern), "%s/tscbench-XXXXXX",
+		 getenv("TMPDIR") ?: "/tmp");
+	if (!mkdtemp(pattern) || !realpath(pattern, box->folder) ||
+	    chdir(box->folder))
+		return -errno;
+	/* Without System V IPC these are -1, and only the calls that use them fail. */
+	box->queue = msgget(IPC_PRIVATE, 0600);
+	box->semaphore = semget(IPC_PRIVATE, 1, 0600);
+	box->file = MUST(open("a", O_RDWR | O_CREAT, 0600));
+	MUST(write(box->file, box->buffer, PAGE));
+	box->page = (void *)MUST(
+		mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+	return 0;
+}
+
+bool sandbox_call_succeeded(unsigned long param, void *state)
+{
+	const struct sandbox *box = state;
+
+	(void)param;
+	if (box->result == -1)
+		perror("the system call failed");
+	return box->result != -1;
+}

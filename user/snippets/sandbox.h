@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A private place for one set of a system call, and the macro that uses it. */
+#ifndef TSB_SANDBOX_H
+#define TSB_SANDBOX_H
+
+#include <tscbench/snippet.h>
+#include <unistd.h>
+
+#define PAGE 4096
+
+/* The set has its own process, whose working folder is fresh and holds the file "a". */
+struct sandbox {
+	char folder[PAGE];
+	int file; /* "a", one page long */
+	int queue, semaphore; /* System V, private */
+	int descriptors[2];
+	void *page;
+	long result;
+	long buffer[PAGE / sizeof(long)];
+};
+
+int sandbox_open(unsigned long param, void **state);
+void sandbox_close(void *state);
+bool sandbox_call_succeeded(unsigned long param, void *state);
+/* For what a hook does; a failure ends the set. */
+long must(long result, const char *call);
+#define MUST(call) must((long)(call), #call)
+
+#define SANDBOX_HOOK(name, code)                           \
+	static void name(unsigned long param, void *state) \
+	{                                                  \
+		struct sandbox *box = state;               \
+		(void)param;                               \
+		(void)box;                                 \
+		code;                                      \
+	}
+
+/* The expression sees box, and must not be -1. */
+#define SYSCALL(name, call, ...)                                             \
+	TSCBENCH(sys_##name, .description = #call, .setup = sandbox_open,    \
+		 .teardown = sandbox_close, .check = sandbox_call_succeeded, \
+		 __VA_ARGS__)                                                \
+	{                                                                    \
+		struct sandbox *box = state;                                 \
+                                                                             \
+		box->result = (long)(call);                                  \
+	}
+
+#endif
