@@ -53,6 +53,7 @@ class Snippet(Tagged):
     param_default: int
     param_min: int
     param_max: int
+    contexts: str = ""
 
     @property
     def full_name(self) -> str:
@@ -71,8 +72,11 @@ class RunStart(Tagged, tag="run"):
     ensembles: int
     samples: int
     plain: int
-    batch: int = 1
-    cache: str = "hot"
+    batch: Count = 1
+    cold: int = 0
+    seed: int | None = None
+    probe: int = 0
+    every_cpu: int = 0
 
 
 class Ensemble(Tagged):
@@ -93,12 +97,37 @@ class Ensemble(Tagged):
     inlier_sum: Digits
     inlier_squares: Digits
     histogram: list[tuple[Ticks, Count]]
+    # None is the run's CPU.
+    cpu: int | None = None
 
 
 class Samples(Tagged):
     run: int
     round: int
     ticks: list[Ticks]
+    cpu: int | None = None
+
+
+class Report(Tagged):
+    """About one CPU's part of a run. None is unknown."""
+
+    run: int
+    cpu: int
+    first_ticks: int | None = None
+    empty_body: int = 0
+    nmis: int | None = None
+    smis: int | None = None
+    interrupts: int | None = None
+    context_switches: int | None = None
+    migrations: int | None = None
+    missed_calls: int | None = None
+    migrated_calls: int | None = None
+
+
+class Command(Tagged):
+    """How the command of the latest run ended, if it did by itself."""
+
+    status: int
 
 
 class RunEnd(Tagged, tag="run_end"):
@@ -120,6 +149,7 @@ class CalibrationMark(Tagged, tag="calibration"):
 
 class Refusal(Tagged):
     message: str
+    unsuited: bool = False
 
 
 class Progress(Tagged):
@@ -135,7 +165,7 @@ class End(Tagged):
 
 
 Record = (
-    Header | Machine | Snippet | RunStart | Ensemble | Samples | RunEnd
+    Header | Machine | Snippet | RunStart | Ensemble | Samples | Report | Command | RunEnd
     | Stop | CalibrationMark | Refusal | Progress | Ready | End
 )  # fmt: skip
 
@@ -166,13 +196,17 @@ def encode(record: Record) -> bytes:
 class Run:
     start: RunStart
     ensembles: list[Ensemble] = field(default_factory=list)
-    samples: "array[int]" = field(default_factory=lambda: array("Q"))
+    # By CPU.
+    samples: dict[int, "array[int]"] = field(default_factory=dict)
+    reports: list[Report] = field(default_factory=list)
+    command_status: int | None = None
     end: RunEnd | None = None
     stop: StopReason | None = None
 
     @property
-    def job(self) -> tuple[str, str, int, str]:
-        return self.start.module, self.start.snippet, self.start.param, self.start.method
+    def job(self) -> tuple[object, ...]:
+        start = self.start
+        return start.module, start.snippet, start.param, start.method, start.context
 
     @property
     def failure(self) -> str | None:
@@ -181,6 +215,9 @@ class Run:
     @property
     def complete(self) -> bool:
         return self.end is not None and self.end.state == "done"
+
+    def cpu_of(self, record: Ensemble | Samples) -> int:
+        return self.start.cpu if record.cpu is None else record.cpu
 
     def of_role(self, role: str) -> list[Ensemble]:
         return [ensemble for ensemble in self.ensembles if ensemble.role == role]
@@ -226,7 +263,12 @@ class Recording:
             case Ensemble():
                 self._run(record.run).ensembles.append(record)
             case Samples():
-                self._run(record.run).samples.extend(record.ticks)
+                run = self._run(record.run)
+                run.samples.setdefault(run.cpu_of(record), array("Q")).extend(record.ticks)
+            case Report():
+                self._run(record.run).reports.append(record)
+            case Command():
+                self._run(max(self.runs, default=0)).command_status = record.status
             case Header() if self.target:
                 raise ValueError("a second result begins here; keep each in its own file")
             case Header():

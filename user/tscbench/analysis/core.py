@@ -26,9 +26,9 @@ _SLOWEST_LONE_NOP = 0.275
 class Quiet:
     rounds: NDArray[np.bool_]
     # False if there were too few, and the quietest of the rest fill the gap.
-    enough: bool
-    share: float
-    always_slow: bool
+    enough: bool = True
+    share: float = 1
+    always_slow: bool = False
 
 
 def counts_instructions(rounds: Rounds) -> bool:

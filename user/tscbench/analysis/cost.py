@@ -14,6 +14,8 @@ GOAL_CYCLES, GOAL_SHARE = 0.25, 0.005
 FLOOR_CYCLES, FLOOR_SHARE = 0.5, 0.03
 # A body whose last result the anchor does not consume reads this much low.
 ANCHOR_CYCLES = 1.0
+# A batch subtracts its loop, which the core may have run in the body's shadow.
+_LOOP_CYCLES = 2.0
 # The range of this many figures holds their median at least 95% of the time.
 _SETS_TO_BRACKET_A_MEDIAN = 6
 _NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
@@ -44,7 +46,7 @@ class Cost:
 
 
 def in_instructions(rounds: Rounds) -> Cost:
-    net = rounds.medians["snippet"] - rounds.medians["twin"]
+    net = rounds.net(rounds.medians)
     by_set = [float(np.median(net[rounds.sets == one])) for one in np.unique(rounds.sets)]
     value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
     if low != high and len(by_set) < _SETS_TO_BRACKET_A_MEDIAN:
@@ -52,11 +54,11 @@ def in_instructions(rounds: Rounds) -> Cost:
     return Cost(Interval(value, low, high), margin=(high - low) / 2, precise=low == high)
 
 
-def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
-    net = rounds.means["snippet"] - rounds.means["twin"]
+def in_cycles(rounds: Rounds, machine: Machine, live: bool) -> Cost:
+    net = rounds.net(rounds.means)
     cycle = None if machine.emulated else core.ticks_per_cycle(rounds)
     if cycle is None:
-        ticks = _widen(across_sets(net, rounds.sets, rounds.alignments))
+        ticks = _widen(across_sets(net, rounds.sets, rounds.alignments), rounds.batch)
         cause = (
             "this CPU is emulated; use --target vm to count instructions"
             if machine.emulated
@@ -65,10 +67,11 @@ def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
         warning = f"core cycles are unavailable: {cause}"
         return Cost(ticks=ticks, ns=ticks.times(1e9 / machine.tsc_hz), warnings=[warning])
 
-    quiet = core.find_quiet(rounds, cycle)
+    # Live calls happen at other times than the canary, and each of them counts.
+    quiet = core.Quiet(np.full(len(rounds), True)) if live else core.find_quiet(rounds, cycle)
     used = quiet.rounds
     estimate = across_sets((net / cycle)[used], rounds.sets[used], rounds.alignments[used])
-    cycles = _widen(estimate)
+    cycles = _widen(estimate, rounds.batch)
     ticks = cycles.times(float(cycle[used].mean()))
     return Cost(
         net=cycles,
@@ -80,16 +83,18 @@ def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
         and estimate.sets >= core.LEAST_SETS
         and estimate.margin is not None
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
-        warnings=_doubts(estimate, quiet),
+        warnings=_doubts(estimate, quiet, machine),
     )
 
 
-def _widen(estimate: Estimate) -> Interval:
+def _widen(estimate: Estimate, batch: int) -> Interval:
     value = estimate.value
     if estimate.margin is None:
         return Interval(value)
     margin = max(estimate.margin, FLOOR_CYCLES, FLOOR_SHARE * abs(value))
-    return Interval(value, value - margin, value + margin + ANCHOR_CYCLES)
+    return Interval(
+        value, value - margin, value + margin + (_LOOP_CYCLES if batch > 1 else ANCHOR_CYCLES)
+    )
 
 
 def _few_sets(count: int) -> str:
@@ -99,8 +104,13 @@ def _few_sets(count: int) -> str:
     )
 
 
-def _doubts(estimate: Estimate, quiet: core.Quiet) -> list[str]:
+def _doubts(estimate: Estimate, quiet: core.Quiet, machine: Machine) -> list[str]:
     doubts = []
+    if machine.cpuinfo.get("vendor_id") == "AuthenticAMD" and "rdtscp" not in machine.methods:
+        doubts.append(
+            "without RDTSCP, costs on Zen cores can be 8 cycles off, which the interval does not "
+            "hold; give this guest a CPU model that has it"
+        )
     if estimate.sets < core.LEAST_SETS:
         doubts.append(_few_sets(estimate.sets))
     if quiet.always_slow:

@@ -23,7 +23,7 @@ class Estimate:
 
 
 def _midmean(values: Floats) -> float:
-    """A fence's own cost can jump for a whole ensemble: by 8 cycles, one time in four, on Zen 3."""
+    """A sibling that wakes briefly, or a fence whose cost jumps, spoils a whole round."""
     quarter = len(values) // 4
     return float(np.sort(values)[quarter : len(values) - quarter].mean())
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from tscbench.result import Ensemble, Role, Run
+from tscbench.result import Ensemble, Report, Role, Run
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -20,7 +20,8 @@ class Identity(NamedTuple):
     param: int
     method: str
     context: str
-    cpu: int
+    # None for a probe on every CPU.
+    cpu: int | None
     batch: int
     cache: str
     module: str
@@ -33,31 +34,41 @@ class Series:
     identity: Identity
     runs: list[Run] = field(default_factory=list)
     rounds: list[dict[str, Ensemble]] = field(default_factory=list)
+    reports: list[Report] = field(default_factory=list)
 
     def of_role(self, role: str) -> list[Ensemble]:
         return [round_[role] for round_ in self.rounds if role in round_]
 
 
+def _rounds_of(run: Run) -> dict[tuple[int, int], list[dict[str, Ensemble]]]:
+    """By CPU and param."""
+    rounds: dict[tuple[int, int], dict[str, Ensemble]] = defaultdict(dict)
+    for ensemble in run.ensembles:
+        rounds[run.cpu_of(ensemble), ensemble.round][ensemble.role] = ensemble
+    found = defaultdict(list)
+    for (cpu, _), round_ in rounds.items():
+        if "snippet" in round_:
+            found[cpu, round_["snippet"].param].append(round_)
+    return found
+
+
 def group(runs: Iterable[Run]) -> list[Series]:
     found: dict[Identity, Series] = {}
     for run in runs:
-        rounds: dict[int, dict[str, Ensemble]] = defaultdict(dict)
-        for ensemble in run.ensembles:
-            rounds[ensemble.round][ensemble.role] = ensemble
-        by_param = defaultdict(list)
-        for round_ in rounds.values():
-            if "snippet" in round_:
-                by_param[round_["snippet"].param].append(round_)
         start = run.start
-        for param, its_rounds in by_param.items():
+        for (cpu, param), rounds in _rounds_of(run).items():
             identity = Identity(
-                start.snippet, param, start.method, start.context, start.cpu,
-                start.batch, start.cache, start.module,
+                start.snippet, param, start.method, start.context, None if start.every_cpu else cpu,
+                start.batch, "cold" if start.cold else "hot", start.module,
             )  # fmt: skip
             series = found.setdefault(identity, Series(identity))
             series.runs.append(run)
-            series.rounds += its_rounds
-    return list(found.values())
+            series.rounds += rounds
+            # A run through several values of param has one report for them all.
+            if start.param == start.param_last:
+                series.reports += [report for report in run.reports if report.cpu == cpu]
+    # The CPUs of a run arrive in any order.
+    return sorted(found.values(), key=lambda s: (s.runs[0].start.run, s.identity.cpu or 0))
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,11 @@ class Rounds:
     means: dict[str, Floats]
     medians: dict[str, Floats]
     lengths: dict[str, int]
+    batch: int
+
+    def net(self, figures: dict[str, Floats]) -> Floats:
+        """For one execution."""
+        return (figures["snippet"] - figures["twin"]) / self.batch
 
     def __len__(self) -> int:
         return len(self.sets)
@@ -93,5 +109,6 @@ def complete_rounds(series: Series) -> Rounds | None:
             role: np.array([e.median for e in ensembles], dtype=float)
             for role, ensembles in by_role.items()
         },
+        batch=series.identity.batch,
         lengths={role: ensembles[0].param for role, ensembles in by_role.items()},
     )

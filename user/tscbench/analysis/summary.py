@@ -1,11 +1,21 @@
 """All that is reported about each result of a recording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import median
 
-from tscbench.analysis import core, cost, distribution, paoloni
+from tscbench.analysis import core, cost, distribution, paoloni, sweep
 from tscbench.analysis.rounds import Identity, Series, complete_rounds, group
 from tscbench.result import Machine, Recording, Run, StopReason
+
+EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
+
+
+@dataclass(frozen=True)
+class Probe:
+    missed_calls: int | None
+    migrated_calls: int | None
+    overhead_ticks: float | None
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,11 @@ class Result:
     # The twin's minimum.
     offset: int | None
     totals: paoloni.Totals
+    # Gross ticks of the very first execution.
+    first: int | None
+    events: dict[str, int | None]
+    seed: int | None
+    probe: Probe | None
     stopped: StopReason
     warnings: list[str]
 
@@ -29,16 +44,19 @@ class Summary:
     unit: str
     partial: bool
     results: list[Result]
+    sweeps: list[sweep.Sweep]
 
 
 def summarize(recording: Recording) -> Summary:
     results = results_of(recording.trusted_runs(), recording)
+    unit = results[0].unit if results else _usual_unit(recording)
     return Summary(
         target=recording.target,
         machine=recording.machine,
-        unit=results[0].unit if results else _usual_unit(recording),
+        unit=unit,
         partial=recording.partial,
         results=results,
+        sweeps=sweep.find(((r.identity, r.cost.net) for r in results), unit == "instructions"),
     )
 
 
@@ -57,26 +75,65 @@ def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
         return _usual_unit(recording), cost.Cost(warnings=[warning])
     if recording.target == "vm" or core.counts_instructions(rounds):
         return "instructions", cost.in_instructions(rounds)
-    return "cycles", cost.in_cycles(rounds, recording.machine)
+    return "cycles", cost.in_cycles(rounds, recording.machine, bool(series.runs[0].start.probe))
+
+
+def _total(series: Series, name: str) -> int | None:
+    counts = [getattr(report, name) for report in series.reports]
+    return sum(counts) if counts and None not in counts else None
+
+
+def _probe(series: Series) -> Probe | None:
+    if not series.runs[0].start.probe:
+        return None
+    twins = [twin.median for twin in series.of_role("twin")]
+    return Probe(
+        _total(series, "missed_calls"),
+        _total(series, "migrated_calls"),
+        median(twins) if twins else None,
+    )
+
+
+def _probe_warnings(probe: Probe, run: Run, net: cost.Cost) -> Iterator[str]:
+    if probe.missed_calls or probe.migrated_calls:
+        yield (
+            f"{probe.missed_calls} calls were missed and {probe.migrated_calls} ended on another "
+            "CPU; the cost leaves them out, and they may be the long ones"
+        )
+    if net.ticks.value is not None and net.ticks.value < (probe.overhead_ticks or 0):
+        yield (
+            "the probe costs more than the function, and more when it is cold than we can "
+            "subtract; for a fine figure, call the function from a snippet"
+        )
+    if len(run.of_role("snippet")) >= run.start.ensembles:
+        yield f"the probe ended early, at its ceiling of {run.start.ensembles} ensembles"
+    if run.command_status:
+        yield f"the command ended with status {run.command_status}"
+
+
+def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> Iterator[str]:
+    identity = series.identity
+    meant_empty = (identity.module, identity.snippet) == ("tscbench", "empty")
+    if any(report.empty_body for report in series.reports) and not meant_empty:
+        yield "the body compiled to nothing; pass its result to tscbench_keep()"
+    if unit == "cycles" and identity.method in paoloni.METHODS:
+        yield (
+            f"with the method {identity.method} a body can overlap the reads and seem "
+            "cheaper than the interval allows; prefer lfence"
+        )
+    if added := distribution.slow_path_ticks(series.of_role("snippet"), series.of_role("twin")):
+        yield (
+            f"one sample in {gross.count / gross.outliers:.0f} is an outlier, more than "
+            "interrupts explain; the cost leaves them out, and they add "
+            f"{added / identity.batch:.1f} {'ticks' if unit == 'cycles' else unit} to the mean"
+        )
 
 
 def _result(series: Series, recording: Recording) -> Result:
     ensembles = series.of_role("snippet")
     unit, net = net_cost(series, recording)
     gross = distribution.describe(ensembles)
-    last = series.runs[-1]
-    warnings = list(net.warnings)
-    if unit == "cycles" and series.identity.method in paoloni.METHODS:
-        warnings.append(
-            f"with the method {series.identity.method} a body can overlap the reads and seem "
-            "cheaper than the interval allows; prefer lfence"
-        )
-    if added := distribution.slow_path_ticks(ensembles, series.of_role("twin")):
-        warnings.append(
-            f"one sample in {gross.count / gross.outliers:.0f} is an outlier, more than "
-            f"interrupts explain; the cost leaves them out, and they add {added:.1f} "
-            f"{'ticks' if unit == 'cycles' else unit} to the mean"
-        )
+    last, probe = series.runs[-1], _probe(series)
     return Result(
         identity=series.identity,
         unit=unit,
@@ -85,6 +142,14 @@ def _result(series: Series, recording: Recording) -> Result:
         gross=gross,
         offset=min((twin.min for twin in series.of_role("twin")), default=None),
         totals=paoloni.totals(ensembles),
+        first=series.reports[0].first_ticks if series.reports else None,
+        events={name: _total(series, name) for name in EVENTS},
+        seed=series.runs[0].start.seed,
+        probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
-        warnings=warnings,
+        warnings=[
+            *_warnings(series, unit, gross),
+            *net.warnings,
+            *(_probe_warnings(probe, last, net) if probe else ()),
+        ],
     )

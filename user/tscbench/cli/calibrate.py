@@ -93,6 +93,8 @@ def calibrate(full: bool, **given: Any) -> None:
     range of the store loop, and --method leaves the other methods out.
     """
     options = Options(**given)
+    if len(options.cpus) > 1:
+        raise click.UsageError("calibrate takes one CPU at a time; give --cpu one")
     params = options.params
     if params and params != tuple(range(params[0], params[0] + len(params))):
         raise click.UsageError("calibrate takes one range of stores; write --param A..B")

@@ -25,6 +25,7 @@ def list_snippets(words: tuple[str, ...], **given: Any) -> None:
                 "name": snippet.name,
                 "module": snippet.module,
                 "description": snippet.description,
+                "contexts": snippet.contexts.split(",") if snippet.contexts else [],
                 "param_default": snippet.param_default,
                 "param_min": snippet.param_min,
                 "param_max": snippet.param_max or None,
@@ -33,8 +34,14 @@ def list_snippets(words: tuple[str, ...], **given: Any) -> None:
         ]
         click.echo(json.dumps({"target": options.target.name, "snippets": entries}, indent=2))
         return
-    rows = [["snippet", "module", "param", "description"]] + [
-        [s.name, s.module, str(s.param_default), " ".join((s.description or "").split())]
+    rows = [["snippet", "module", "context", "param", "description"]] + [
+        [
+            s.name,
+            s.module,
+            s.contexts.split(",")[0],
+            str(s.param_default),
+            " ".join((s.description or "").split()),
+        ]
         for s in snippets
     ]
-    click.echo(printable("\n".join([f"target: {options.target.name}", *table(rows, (0, 1, 3))])))
+    click.echo(printable("\n".join([f"target: {options.target.name}", *table(rows, (0, 1, 2, 4))])))

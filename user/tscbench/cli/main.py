@@ -12,6 +12,7 @@ import click
 from tscbench.cli.calibrate import calibrate
 from tscbench.cli.list import list_snippets
 from tscbench.cli.module import module
+from tscbench.cli.probe import probe
 from tscbench.cli.run import run
 from tscbench.cli.show import show
 from tscbench.errors import TscbenchError
@@ -23,7 +24,7 @@ EXIT_INTERRUPTED = 128 + signal.SIGINT
 
 
 @click.group(
-    commands=[calibrate, list_snippets, module, run, show],
+    commands=[calibrate, list_snippets, module, probe, run, show],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: tscbench run stores --param 10",
 )

@@ -1,7 +1,7 @@
 import click
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import modules
+from tscbench.targets import build, kernels, modules, native
 
 
 @click.group(epilog="Example: sudo tscbench module load")
@@ -25,3 +25,11 @@ def unload() -> None:
         raise TscbenchError("the module is not loaded")
     modules.require_permission()
     modules.unload(modules.NAME)
+
+
+@module.command(epilog="Example: make -C KDIR M=$PWD $(tscbench module flags)")
+@click.option("--kernel", metavar="KERNEL", help="As for --target vm. Default: the running one.")
+def flags(kernel: str | None) -> None:
+    """Print what kbuild needs for a module that has snippets."""
+    built = build.module(kernels.find(kernel) if kernel else kernels.running())
+    click.echo(f"KCPPFLAGS=-I{native.INCLUDE} KBUILD_EXTRA_SYMBOLS={built.parent}/Module.symvers")

@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 import click
 
+from tscbench.cli.values import parse_cpus, parse_params
 from tscbench.targets import launch
 
 MOST_ENSEMBLES = 1_000_000
 MOST_SAMPLES = 100_000_000
 MOST_RAW_SAMPLES = 2**27
-MOST_PARAMS = 10_000
-_PARAM_LIMIT = 2**64
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,23 +25,26 @@ class Options:
     timeout: float
     as_json: bool
     method: str | None = None
-    cpu: int | None = None
+    cpus: tuple[int, ...] = ()
     ensembles: int | None = None
     samples: int | None = None
     params: tuple[int, ...] = ()
     raw: bool = False
     output: Path | None = None
+    seed: int = 1
+    probing: bool = False
+    command: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Refuses here what would otherwise be refused only after a build and a boot."""
         if self.kernel is not None and self.target.name != "vm":
             raise click.UsageError(f"--kernel is for --target vm, not {self.target.name}")
-        if self.cpu and self.target.name == "vm":
+        if any(self.cpus) and self.target.name == "vm":
             raise click.UsageError(
-                f"there is no CPU {self.cpu} on --target vm, as counting instructions "
+                f"there is no CPU {max(self.cpus)} on --target vm, as counting instructions "
                 "needs a single CPU; leave --cpu out"
             )
-        count = (self.ensembles or 1) * (self.samples or 1)
+        count = (self.ensembles or 1) * (self.samples or 1) * max(len(self.cpus), 1)
         if self.raw and count > MOST_RAW_SAMPLES:
             raise click.UsageError(
                 f"--raw would keep {count} samples; keep at most {MOST_RAW_SAMPLES}, "
@@ -52,35 +54,24 @@ class Options:
     @property
     def target(self) -> launch.Target:
         usual = "vm" if self.kernel is not None else launch.default_name()
-        return launch.Target(self.target_name or usual, self.kernel, self.timeout)
+        return launch.Target(
+            self.target_name or usual, self.kernel, self.timeout, self.probing, self.command
+        )
 
     def settings(self) -> dict[str, object]:
         """Those that go into every run line."""
-        return {"method": self.method, "cpu": self.cpu, "raw": 1 if self.raw else None}
+        cpus = ",".join(map(str, self.cpus)) or None
+        return {"method": self.method, "cpu": cpus, "raw": 1 if self.raw else None}
 
 
-def parse_params(text: str) -> tuple[int, ...]:
-    values: list[int] = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,30})(?:\.\.([0-9]{1,30}))?\s*", part)
-        if not match:
-            raise ValueError(f"'{part}' is not a whole number or A..B; write 64, 1,2,4 or 0..9")
-        first, last = int(match[1]), int(match[2] or match[1])
-        if last < first:
-            raise ValueError(f"{part} runs backwards; put the smaller value first")
-        if last >= _PARAM_LIMIT:
-            raise ValueError(f"{last} does not fit 64 bits; give at most {_PARAM_LIMIT - 1}")
-        if len(values) + last - first >= MOST_PARAMS:
-            raise ValueError(f"{text} has too many values; give at most {MOST_PARAMS}")
-        values += range(first, last + 1)
-    return tuple(dict.fromkeys(values))
+def _list_callback(parse: Callable[[str], tuple[int, ...]]) -> Callable[..., tuple[int, ...]]:
+    def read(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
+        try:
+            return () if text is None else parse(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from error
 
-
-def _params(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
-    try:
-        return () if text is None else parse_params(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+    return read
 
 
 def _method(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
@@ -89,8 +80,10 @@ def _method(context: click.Context, option: click.Parameter, name: str | None) -
     return name
 
 
-def _timeout(context: click.Context, option: click.Parameter, seconds: float) -> float:
-    if not 0 < seconds <= 1e6:
+def seconds_callback(
+    context: click.Context, option: click.Parameter, seconds: float | None
+) -> float | None:
+    if seconds is not None and not 0 < seconds <= 1e6:
         raise click.BadParameter(f"{seconds} is out of range; give seconds above 0, up to 1000000")
     return seconds
 
@@ -116,7 +109,7 @@ _TARGET_OPTIONS = (
         help="For vm: 6.1 or 6.12 (Debian's), an installed release, or a built tree.",
     ),
     click.option(
-        "--timeout", default=10.0, callback=_timeout, metavar="SECONDS",
+        "--timeout", default=10.0, callback=seconds_callback, metavar="SECONDS",
         help="Give up when no sample finishes for this long. Default: 10.",
     ),
     json_option,
@@ -127,7 +120,10 @@ _MEASURING_OPTIONS = (
         "--method", callback=_method, metavar="NAME",
         help="The fences: lfence, serialize, mfence, rdtscp, cr0 or cpuid.",
     ),
-    click.option("--cpu", type=click.IntRange(0), metavar="N", help="Default: the highest."),
+    click.option(
+        "--cpu", "cpus", callback=_list_callback(parse_cpus), metavar="LIST",
+        help="One CPU, or several at once, as in 1,2 or 4-7. Default: the highest.",
+    ),
     click.option(
         "--ensembles", type=click.IntRange(1, MOST_ENSEMBLES), metavar="N",
         help="Take exactly this many.",
@@ -137,8 +133,8 @@ _MEASURING_OPTIONS = (
         help="In each ensemble.",
     ),
     click.option(
-        "--param", "params", callback=_params, metavar="VALUES",
-        help="A value, a list with commas, or A..B.",
+        "--param", "params", callback=_list_callback(parse_params), metavar="VALUES",
+        help="A value, a list with commas, A..B, or doubling: 64..4Kx2.",
     ),
     click.option("--raw", is_flag=True, help="Keep every sample in the result file."),
     click.option(

@@ -26,7 +26,7 @@ def sample(
     seconds: float = SECONDS_A_SNIPPET,
 ) -> None:
     ensembles = options.ensembles or (_ENSEMBLES_ON_VM if options.target.name == "vm" else None)
-    settings = settings | {"samples": options.samples}
+    settings = settings | {"samples": options.samples, "seed": options.seed}
     reason: StopReason = "count"
     if ensembles:
         settings["ensembles"] = ensembles
@@ -54,12 +54,15 @@ def _until_precise(
 
     batch_size = _SETS_A_BATCH * _ROUNDS_A_SET
     if options.raw and options.samples:
-        batch_size = min(batch_size, MOST_RAW_SAMPLES // options.samples)
+        batch_size = min(
+            batch_size, MOST_RAW_SAMPLES // options.samples // max(len(options.cpus), 1)
+        )
     runs: list[Run] = []
     next_look = _LEAST_BATCHES
     while True:
         set_seconds = min((1 - share_spent()) * seconds / _SETS_A_BATCH, _LONGEST_SET_SECONDS)
         batch = {
+            "seed": options.seed + len(runs),
             "sets": _SETS_A_BATCH,
             "ensembles": batch_size,
             "set_ms": max(round(set_seconds * 1000), 1),
@@ -70,8 +73,7 @@ def _until_precise(
         if len(runs) >= next_look or out_of_time:
             # Each look costs time, and is a chance to stop on a lucky interval.
             next_look += next_look // 2
-            (series,) = group(runs)
-            if net_cost(series, collector.recording)[1].precise:
+            if all(net_cost(series, collector.recording)[1].precise for series in group(runs)):
                 return runs[-1], "precision"
         if out_of_time:
             return runs[-1], "time"

@@ -14,6 +14,10 @@ def _is_file(word: str) -> bool:
     return word.endswith(".c") or "/" in word
 
 
+def is_glob(word: str) -> bool:
+    return not _is_file(word) and any(character in word for character in "*?[")
+
+
 def files_among(words: Sequence[str]) -> list[SnippetFile]:
     return name_modules(list(dict.fromkeys(Path(word) for word in words if _is_file(word))))
 

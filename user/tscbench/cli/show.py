@@ -14,14 +14,14 @@ def print_recording(recording: Recording, as_json: bool) -> None:
     # NumPy and SciPy take a third of a second to load, which `list` and `--help` are spared.
     from tscbench.analysis.calibration import calibrate
     from tscbench.analysis.summary import summarize
-    from tscbench.render import calibration, results
+    from tscbench.render import calibration, results, results_json
 
     if recording.is_calibration and (found := calibrate(recording)).methods:
         output = calibration.as_json(found) if as_json else calibration.as_text(found)
         warnings = results.warnings([chain.result for chain in found.chains])
     else:
         summary = summarize(recording)
-        output = results.as_json(summary) if as_json else results.as_text(summary)
+        output = results_json.as_json(summary) if as_json else results.as_text(summary)
         warnings = results.warnings(summary.results)
     click.echo(printable(output) if isinstance(output, str) else json.dumps(output, indent=2))
     for warning in warnings:

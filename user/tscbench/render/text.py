@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 UNAVAILABLE = "n/a"
 TOTALS_HEADINGS = ["spurious", "total var", "max dev", "var of var", "var of min"]
 _TARGETS = {
-    "kernel": "in the module, with preemption and IRQs off",
+    "kernel": "in the module",
     "user": "in a pinned process",
     "vm": "in the module under QEMU",
 }

@@ -84,11 +84,17 @@ def module(kernel: Kernel) -> Path:
     return cache.entry(f"module-{kernel.release}-{digest.hexdigest()[:16]}", fill) / "tscbench.ko"
 
 
+def c_string(text: str | Path) -> str:
+    """Any text as a literal of C."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
 def _stage(file: SnippetFile, folder: Path) -> None:
     """Copies the file in, so that its path appears in no makefile or command."""
-    path = "".join(f"\\{byte:03o}" for byte in os.fsencode(file.path.absolute()))
     text = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    (folder / f"{file.module}-body.c").write_bytes(f'#line 1 "{path}"\n'.encode() + text)
+    (folder / f"{file.module}-body.c").write_bytes(
+        f"#line 1 {c_string(file.path.absolute())}\n".encode() + text
+    )
     (folder / f"{file.module}-folder").symlink_to(file.path.absolute().parent)
 
 
@@ -107,7 +113,7 @@ def snippet_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> l
             f"CFLAGS_{file.module}-body.o := -iquote $(src)/{file.module}-folder",
         ]
     (folder / "Kbuild").write_text("\n".join(rules) + "\n")
-    names = ", ".join(str(file.path) for file in files)
+    names = ", ".join(file.path.name for file in files)
     sys.stderr.write(
         kbuild(
             kernel, folder, f"KBUILD_EXTRA_SYMBOLS={folder}/tscbench.symvers",
@@ -130,7 +136,7 @@ def user_collector(files: list[SnippetFile], folder: Path) -> Path:
                 f'-DKBUILD_MODNAME="{file.module}"', f"-I{native.INCLUDE}",
                 "-iquote", f"{file.module}-folder", "-c", f"{file.module}-body.c",
                 cwd=folder,
-                failure=f"{file.path} does not build for user mode "
+                failure=f"{file.path.name} does not build for user mode "
                 "(if it uses the kernel, give --target vm or kernel)",
             )
         )  # fmt: skip

@@ -1,5 +1,7 @@
 """The conversation with `tscbench-collect serve`, wherever it runs."""
 
+import sys
+import time
 from collections.abc import Callable
 
 from tscbench import result
@@ -17,6 +19,10 @@ class InterruptedRun(Exception):
     pass
 
 
+class UnsuitedSnippet(TscbenchError):
+    """Its needs rule out this context or machine; other snippets may still run."""
+
+
 class Collector:
     """Sends one run line at a time, so that no analysis competes with a measurement."""
 
@@ -30,6 +36,7 @@ class Collector:
         self.snippets: list[Snippet] = []
         # A signal handler may set this. A line is then never half recorded.
         self.interrupted = False
+        self._last_moment: float | None = None
 
     def start(self) -> None:
         self._read_until(result.Ready, SECONDS_TO_START, "the collector did not start")
@@ -52,6 +59,10 @@ class Collector:
             raise TscbenchError(run.end.message if run.end else "the run did not end")
         return run
 
+    def relay_output(self) -> None:
+        if output := self._link.console():
+            print(output, file=sys.stderr)
+
     def note(self, record: result.Record) -> None:
         self.recording.add(record)
         self._store(result.encode(record))
@@ -72,7 +83,7 @@ class Collector:
         complaint: str,
         progress: Callable[[int], None] = lambda rounds: None,
     ) -> None:
-        record = None
+        record = refusal = None
         while not isinstance(record, last):
             line = self._receive(seconds, complaint)
             try:
@@ -81,7 +92,9 @@ class Collector:
                 raise TscbenchError(f"the collector wrote {line[:200]!r}: {error}") from error
             match record:
                 case result.Refusal():
-                    raise TscbenchError(record.message)
+                    if self.recording.known_machine is None:
+                        raise TscbenchError(record.message)
+                    refusal = record
                 case result.Progress():
                     progress(record.rounds)
                 case result.Snippet():
@@ -91,15 +104,26 @@ class Collector:
                 case _:
                     self.recording.add(record)
                     self._store(line)
+        if refusal:
+            raise (UnsuitedSnippet if refusal.unsuited else TscbenchError)(refusal.message)
+
+    def _wind_down(self) -> None:
+        """Reads on for a moment, as the collector still has samples to hand over."""
+        if self._last_moment is None:
+            self._last_moment = time.monotonic() + _GRACE_SECONDS * self._link.interrupt()
+        if time.monotonic() >= self._last_moment:
+            raise InterruptedRun
 
     def _receive(self, seconds: float, complaint: str) -> bytes:
         for _ in range(round(seconds / _POLL_SECONDS) + 1):
             if self.interrupted:
-                raise InterruptedRun
+                self._wind_down()
             try:
                 if line := self._link.receive(_POLL_SECONDS):
                     return line
             except EOFError:
+                if self.interrupted:
+                    raise InterruptedRun from None
                 raise TscbenchError(self._link.explain_end()) from None
         raise TscbenchError(
             f"time-out: {complaint} in {seconds:g} s; it hangs, or it needs a larger --timeout"

@@ -12,7 +12,7 @@ from tscbench.errors import TscbenchError
 from tscbench.targets import cache, tools
 
 # Metapackages, less "linux-image-": exact versions come and go.
-DEBIAN = {"6.1": "cloud-amd64", "6.12": "6.12-cloud-amd64"}
+DEBIAN = {"6.1": "cloud-amd64", "6.12": "6.12-cloud-amd64", "6.12-rt": "6.12-rt-amd64"}
 DEFAULT = "6.12"
 _DECOMPRESSORS = {b"\x02\x21": "lz4", b"\x28\xb5": "zstd", b"\xfd7": "xz"}
 
@@ -34,10 +34,12 @@ def find(name: str | None) -> Kernel:
         return _debian(DEFAULT) if _cached(DEFAULT) or _on_debian_12() else running()
     if name in DEBIAN:
         return _debian(name)
-    tree = Path(name).absolute()
+    tree = Path(name).resolve()
     if (tree / "include/config/kernel.release").is_file():
         release = (tree / "include/config/kernel.release").read_text().strip()
         return Kernel(release, tree, tree / "arch/x86/boot/bzImage")
+    if (tree / "Kbuild").is_file():
+        raise TscbenchError(f"the kernel in {name} is not built; run 'make bzImage modules' there")
     if "/" not in name and name and Path("/lib/modules", name).is_dir():
         return _installed(name)
     raise TscbenchError(

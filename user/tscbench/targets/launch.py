@@ -1,12 +1,22 @@
 """Starts a collector on each target, with users' snippet files in place."""
 
+import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tscbench.targets import build, kernels, modules, native, qemu, tools
+from tscbench.targets import (
+    build,
+    guest_command,
+    kernel_source,
+    kernels,
+    modules,
+    native,
+    qemu,
+    tools,
+)
 from tscbench.targets.build import SnippetFile
 from tscbench.targets.link import Link
 
@@ -16,18 +26,23 @@ class Target:
     name: str
     kernel: str | None
     timeout: float
+    probing: bool = False
+    command: tuple[str, ...] = ()
 
 
 def default_name() -> str:
     return "kernel" if modules.is_loaded() else "user"
 
 
-def _arguments(target: Target) -> list[str]:
-    return ["--target", target.name, "--timeout", str(target.timeout), "serve"]
+def _arguments(target: Target, command: Sequence[str]) -> list[str]:
+    ours = ["--target", target.name, "--timeout", str(target.timeout), "serve"]
+    return [*ours, "--", *command] if command else ours
 
 
 def _local(collector: Path, target: Target, stack: ExitStack) -> Link:
-    return stack.enter_context(closing(Link(tools.spawn([str(collector), *_arguments(target)]))))
+    return stack.enter_context(
+        closing(Link(tools.spawn([str(collector), *_arguments(target, target.command)])))
+    )
 
 
 def _user(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
@@ -35,7 +50,7 @@ def _user(target: Target, files: list[SnippetFile], folder: Path, stack: ExitSta
 
 
 def _kernel(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
-    if files:
+    if files or (target.probing and not modules.is_loaded()):
         ours = modules.build_for_running_kernel()
         theirs = build.snippet_modules(kernels.running(), files, folder)
         if not modules.is_loaded():
@@ -48,15 +63,20 @@ def _kernel(target: Target, files: list[SnippetFile], folder: Path, stack: ExitS
 def _vm(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
     tools.find("qemu-system-x86_64")
     kernel = kernels.find(target.kernel)
+    kernel_source.check_options(kernel, target.probing)
+    command, programs = guest_command.prepare(target.command)
     theirs = build.snippet_modules(kernel, files, folder)
     script = [
         "set -e",
         "insmod /tscbench.ko calibrate=0",
         *(f"insmod /{path.name}" for path in theirs),
-        " ".join(["/tscbench-collect", *_arguments(target)]),
+        f"echo {qemu.STARTED} >&2",
+        shlex.join(["/tscbench-collect", *_arguments(target, command)]),
     ]
     contents = [build.module(kernel), native.collector(), *theirs]
-    return stack.enter_context(qemu.boot(kernel, contents, "\n".join(script), qemu.Hardware()))
+    return stack.enter_context(
+        qemu.boot(kernel, contents, "\n".join(script), qemu.Hardware(), programs)
+    )
 
 
 LAUNCHERS = {"kernel": _kernel, "user": _user, "vm": _vm}

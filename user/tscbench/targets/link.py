@@ -33,6 +33,16 @@ class Link:
             self._lines.extend(lines)
         return self._lines.popleft() + b"\n"
 
+    def interrupt(self) -> bool:
+        """Asks for an orderly end, and returns whether one will follow."""
+        self._process.terminate()
+        self.send("")
+        return True
+
+    def console(self) -> str:
+        """What the other end printed that has not reached our standard error."""
+        return ""
+
     def explain_end(self) -> str:
         return f"the collector ended with status {self._process.wait()}"
 
@@ -40,9 +50,9 @@ class Link:
         return ""
 
     def close(self) -> None:
-        self._process.kill()
-        # A kernel that a snippet has hung may never let the process go.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(5)
-        self._input.close()
-        self._output.close()
+        # First the snippets' teardowns get their chance. A hung kernel may never let go.
+        for end in (self._process.terminate, self._process.kill):
+            end()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.communicate(timeout=2)
+                return

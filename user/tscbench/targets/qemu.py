@@ -13,7 +13,7 @@ from tscbench.targets import tools
 from tscbench.targets.kernels import Kernel
 from tscbench.targets.link import Link
 
-_STARTED = "tscbench: guest started"
+STARTED = "tscbench: guest started"
 _CONSOLE_LINES = 80
 _COMMAND_LINE = "console=ttyS0 loglevel=5 printk.time=0 panic_on_warn=1 oops=panic panic=-1 nokaslr"
 
@@ -24,7 +24,7 @@ mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 mount -t debugfs debugfs /sys/kernel/debug
-echo "{_STARTED}"
+echo "{STARTED}"
 exec 0<>/dev/ttyS1 1>&0
 stty raw -echo
 sh /script
@@ -49,10 +49,13 @@ class Guest(Link):
         self._folder = folder
 
     def console(self) -> str:
-        """What the kernel and the script's standard error said after booting."""
+        """What the kernel and the script's standard error said since STARTED was last printed."""
         path = self._folder / "console"
         text = path.read_text(errors="replace") if path.exists() else ""
-        return text.rpartition(_STARTED)[2].strip()
+        return text.rpartition(STARTED)[2].strip()
+
+    def interrupt(self) -> bool:
+        return False
 
     def explain_end(self) -> str:
         self._process.wait()
@@ -63,7 +66,9 @@ class Guest(Link):
         return "".join(f"\n{line}" for line in self.console().splitlines()[:_CONSOLE_LINES])
 
 
-def _write_initramfs(folder: Path, files: Iterable[Path], script: str) -> None:
+def _write_initramfs(
+    folder: Path, files: Iterable[Path], mirrored: Iterable[Path], script: str
+) -> None:
     busybox = tools.find("busybox")
     if b"/ld-linux" in Path(busybox).read_bytes()[:4096]:
         raise TscbenchError(f"{busybox} is linked dynamically; install busybox-static")
@@ -73,6 +78,10 @@ def _write_initramfs(folder: Path, files: Iterable[Path], script: str) -> None:
     shutil.copy(busybox, root / "bin/busybox")
     for file in files:
         shutil.copy(file, root)
+    for file in mirrored:
+        copy = root / file.relative_to("/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
     (root / "script").write_text(script)
     (root / "init").write_text(_INIT)
     (root / "init").chmod(0o755)
@@ -104,8 +113,14 @@ def command(kernel: Kernel, hardware: Hardware) -> list[str]:
 
 
 @contextmanager
-def boot(kernel: Kernel, files: Iterable[Path], script: str, hardware: Hardware) -> Iterator[Guest]:
-    """The files appear in the guest's root. The guest ends with the script."""
+def boot(
+    kernel: Kernel,
+    files: Iterable[Path],
+    script: str,
+    hardware: Hardware,
+    mirrored: Iterable[Path] = (),
+) -> Iterator[Guest]:
+    """`files` appear in the root, `mirrored` at their own paths. It ends with the script."""
     try:
         kernel.image.open("rb").close()
     except OSError as error:
@@ -115,7 +130,7 @@ def boot(kernel: Kernel, files: Iterable[Path], script: str, hardware: Hardware)
         ) from error
     with tempfile.TemporaryDirectory(prefix="tscbench-") as scratch:
         folder = Path(scratch)
-        _write_initramfs(folder, files, script)
+        _write_initramfs(folder, files, mirrored, script)
         with (folder / "qemu.log").open("wb") as log:
             process = tools.spawn(command(kernel, hardware), folder, log.fileno())
         with closing(Guest(process, folder)) as guest:

@@ -17,6 +17,7 @@ _PACKAGES = {
     "cc": "gcc",
     "dpkg-deb": "dpkg",
     "insmod": "kmod",
+    "ldd": "libc-bin",
     "qemu-system-x86_64": "qemu-system-x86",
     "rmmod": "kmod",
     "xz": "xz-utils",
@@ -52,7 +53,7 @@ def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None
 
 
 def _without_echoes(output: str) -> str:
-    """A body is inlined 96 times, and the assembler objects to every copy."""
+    """A body is inlined over a hundred times, and the assembler objects to every copy."""
     if "Assembler messages" not in output:
         return output
     return "".join(dict.fromkeys(output.splitlines(keepends=True)))

@@ -1,0 +1,56 @@
+"""Makes a snippet file of instructions from the command line."""
+
+import re
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.targets.build import c_string
+
+MOST_REPEATS = 10_000
+MOST_STATEMENTS = 100_000
+_SCRATCH = '"rbx", "rcx", "rdx", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14"'
+_FPU = re.compile(r"%([xyz]mm|mm\d|st|k\d)|(^|[;\n:])\s*(f[a-z]|v?(ld|st)mxcsr|vzero|emms)", re.I)
+
+_HEAD = """#include <tscbench/snippet.h>
+
+static int make_scratch(unsigned long param, void **state)
+{
+	*state = tscbench_alloc(4096);
+	if (!*state)
+		return -ENOMEM;
+	tscbench_declare_data(*state, 4096);
+	return 0;
+}
+"""
+_SNIPPET = """
+TSCBENCH({name}, .description = {description}, .needs = {needs},
+         .setup = make_scratch, .teardown = tscbench_free)
+{{
+#line 1 "--asm"
+    __asm__ __volatile__({code} : "+a"(param), "+S"(state) : : {clobbers}, "cc", "memory");
+}}
+"""
+
+
+def write(texts: tuple[str, ...], repeat: int, folder: Path) -> Path:
+    snippets = [_HEAD]
+    for number, text in enumerate(texts, 1):
+        if re.search(r"%r15", text, re.I):
+            raise TscbenchError(f"'{text}' uses R15, which holds the start time; use another")
+        if repeat * len(re.split(r"[;\n]", text)) > MOST_STATEMENTS:
+            raise TscbenchError(
+                f"--repeat {repeat} makes over {MOST_STATEMENTS} statements; repeat fewer times"
+            )
+        # In an asm template these four characters mean something.
+        literal = re.sub(r"[%{|}]", r"%\g<0>", text)
+        snippets.append(
+            _SNIPPET.format(
+                name="asm" if len(texts) == 1 else f"asm_{number}",
+                description=c_string(text),
+                needs="TSCBENCH_NEEDS_FPU" if _FPU.search(text) else 0,
+                code=c_string(f".rept {repeat}; {literal}\n.endr"),
+                clobbers=_SCRATCH + (', "rbp"' if re.search(r"%[re]?bp", text, re.I) else ""),
+            )
+        )
+    (folder / "asm.c").write_text("".join(snippets))
+    return folder / "asm.c"

@@ -1,0 +1,56 @@
+"""What a kernel's configuration and headers say."""
+
+import re
+import subprocess
+
+from tscbench.errors import TscbenchError
+from tscbench.targets import tools
+from tscbench.targets.kernels import Kernel
+
+_TO_BOOT = (
+    "X86_64", "MODULES", "NET", "BLK_DEV_INITRD", "BINFMT_ELF", "BINFMT_SCRIPT", "PROC_FS",
+    "SYSFS", "DEVTMPFS", "TTY", "PRINTK", "SERIAL_8250", "SERIAL_8250_CONSOLE",
+)  # fmt: skip
+_TO_PROBE = ("KPROBES", "KRETPROBES", "KALLSYMS")
+_IN_THE_WAY = ("MODULE_SIG_FORCE", "TRIM_UNUSED_KSYMS")
+_SERIAL_PORTS = 2
+
+
+def check_options(kernel: Kernel, probing: bool) -> None:
+    """For the vm target."""
+    text = (kernel.headers / "include/config/auto.conf").read_text()
+    options = dict(re.findall(r"^CONFIG_(\w+)=(.*)", text, re.MULTILINE))
+    needed = _TO_BOOT + (_TO_PROBE if probing else ())
+    changes = [f"CONFIG_{name}=y" for name in needed if options.get(name) != "y"]
+    changes += [f"CONFIG_{name}=n" for name in _IN_THE_WAY if name in options]
+    changes += [
+        f"CONFIG_{name}={_SERIAL_PORTS}"
+        for name in ("SERIAL_8250_NR_UARTS", "SERIAL_8250_RUNTIME_UARTS")
+        if int(options.get(name, _SERIAL_PORTS)) < _SERIAL_PORTS
+    ]
+    if changes:
+        raise TscbenchError(
+            f"the kernel in {kernel.headers} lacks what the vm target needs; "
+            f"set {', '.join(changes)} and build it again"
+        )
+
+
+def inline_definition(kernel: Kernel, name: str) -> str | None:
+    """The header that has this as a macro or an inline function."""
+    own = kernel.headers.resolve()
+    # Debian keeps most headers in a folder that the flavours of a release share.
+    shared = [
+        folder
+        for folder in own.parent.glob("linux-headers-*-common*")
+        if own.name.startswith(folder.name.partition("common")[0])
+    ]
+    pattern = rf"(inline[^;(]*[ *]|#\s*define\s+){re.escape(name)}\("
+    for root in [own, own / "source", *shared]:
+        if root.is_dir() and (
+            found := subprocess.run(
+                [tools.find("grep"), "-rslE", pattern, "arch/x86/include", "include"],
+                cwd=root, capture_output=True, text=True,
+            ).stdout
+        ):  # fmt: skip
+            return found.splitlines()[0]
+    return None
