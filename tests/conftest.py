@@ -7,6 +7,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="module", params=list(kernels.DEBIAN))
+@pytest.fixture(scope="module", params=["6.1", "6.12"])
 def kernel(request):
     return kernels.find(request.param)

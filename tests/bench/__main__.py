@@ -2,10 +2,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, memory, speed
+from bench import accuracy, memory, paths, speed
 from support.project import tscbench
 
-PARTS = {"accuracy": accuracy.measure, "speed": speed.measure, "memory": memory.measure}
+PARTS = {
+    "accuracy": accuracy.measure,
+    "paths": paths.measure,
+    "speed": speed.measure,
+    "memory": memory.measure,
+}
 
 
 def main():

@@ -23,7 +23,7 @@ def test_format_1_opens_whole():
     (result,) = output["results"]
     assert not output["partial"]
     assert (result["snippet"], result["param"], result["total_samples"]) == ("stores", 10, 320)
-    assert result["min_ticks"] == min(result_file.read(SAMPLE).runs[1].samples)
+    assert result["min_ticks"] == min(result_file.read(SAMPLE).runs[1].samples[1])
     assert result["cost"]["low"] < result["cost"]["value"] < result["cost"]["high"]
 
 

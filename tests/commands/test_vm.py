@@ -1,14 +1,13 @@
 """The commands on the vm target."""
 
 from support.project import SNIPPETS, tscbench, tscbench_json
-from tscbench.targets import kernels
 
 VM = ["--target", "vm"]
 HEADER = "#include <tscbench/snippet.h>\n"
 
 
 def test_a_file_is_counted_exactly(tmp_path):
-    for name in kernels.DEBIAN:
+    for name in ("6.1", "6.12"):
         output = tscbench_json("run", SNIPPETS / "known.c", "--kernel", name, "-o", tmp_path / "r")
         costs = {result["snippet"]: result["cost"] for result in output["results"]}
         assert (output["target"], output["unit"], output["emulated"]) == (

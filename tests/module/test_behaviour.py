@@ -85,6 +85,7 @@ def test_what_the_cpu_lacks_is_refused_by_name(shell):
     )
     assert "this machine cannot run it" in shell.refusal("chain_crc32_8")
     assert shell.run("empty ensembles=1")["method"] == "lfence"
+    assert shell.run("empty ensembles=1 method=mfence")["status"] == "done"
 
 
 @pytest.mark.parametrize("holder", HOLDERS)

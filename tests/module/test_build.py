@@ -12,9 +12,11 @@ SAVE_START = ["shl $0x20,%rdx", "lea (%rax,%rdx,1),%r15", "mov %rdi,%rax"]
 ANCHOR = ["mov %si,%ax", "mov %di,%ax"]
 ANCHOR += ["cmp %ecx,%edx", "cmp %r8,%r9", "cmp %r10,%rbx"]
 BETWEEN_THE_READS = {
-    "lfence": [*SAVE_START, "lfence", *ANCHOR, "lfence"],
-    "serialize": [*SAVE_START, "lfence", *ANCHOR, "serialize"],
-    "mfence": [*SAVE_START, "lfence", *ANCHOR, "mfence", "lfence"],
+    "lfence": [*SAVE_START, "lfence", *ANCHOR],
+    "lfence_rdtsc": [*SAVE_START, "lfence", *ANCHOR, "lfence"],
+    "serialize": [*SAVE_START, "lfence", *ANCHOR, "lfence", "serialize"],
+    "mfence": [*SAVE_START, "lfence", *ANCHOR, "lfence", "mfence"],
+    "mfence_rdtsc": [*SAVE_START, "lfence", *ANCHOR, "lfence", "mfence", "lfence"],
     "rdtscp": [*SAVE_START, *ANCHOR],
     "cr0": [*SAVE_START, *ANCHOR, "mov %cr0,%rax", "mov %rax,%cr0"],
     "cpuid": [*SAVE_START, *ANCHOR, "xor %eax,%eax", "cpuid"],
@@ -24,8 +26,8 @@ BETWEEN_THE_READS = {
 def windows(path, body):
     """By method and alignment: the first read's address, and all between the two reads."""
     listing = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", path], text=True)
-    found = {}
-    for method, alignment, text in re.findall(rf"<{body}_(\w+)_(\d+)>:\n(.*?)\n\n", listing, re.S):
+    found, pattern = {}, rf"<{body}_(?!loop)(\w+)_(\d+)>:\n(.*?)\n\n"
+    for method, alignment, text in re.findall(pattern, listing, re.S):
         addresses, code = zip(*(line.split(":\t") for line in text.splitlines()), strict=True)
         first, second = (i for i, line in enumerate(code) if line.startswith("rdtsc"))
         between = [" ".join(line.split()) for line in code[first + 1 : second]]

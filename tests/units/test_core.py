@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from support import paper
 from support.project import ROOT
 
+PARTS = ["clock", "controls", "error", "histogram", "line", "request", "wide"]
 FIGURES = "min max median limit inliers overflow sum inlier_sum variance"
 LARGEST_SAMPLE = 2**40 - 1
 
@@ -19,7 +20,7 @@ LARGEST_SAMPLE = 2**40 - 1
 @pytest.fixture(scope="module")
 def core(tmp_path_factory):
     path = tmp_path_factory.mktemp("core") / "core.so"
-    sources = [Path(__file__).with_name("core_shim.c"), *ROOT.glob("kmod/core/*.c")]
+    sources = [Path(__file__).with_name("core_shim.c"), *(f"kmod/core/{name}.c" for name in PARTS)]
     subprocess.run(
         ["cc", "-shared", "-fPIC", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
          "-Ikmod", "-Ikmod/include", "-o", path, "user/collect/cpu.c", *sources],

@@ -1,0 +1,95 @@
+"""Hooks, batches and probes under icount, where every answer is exact."""
+
+import pytest
+
+from support.project import records
+from support.shell import booted
+from tscbench.targets.qemu import Hardware
+
+PATHS = "/sys/module/tscbench_paths/parameters"
+CONTEXTS = ["irq-off", "preempt-off", "softirq", "task"]
+
+
+@pytest.fixture(scope="module")
+def shell(kernel):
+    with booted(kernel, Hardware(), ["paths"]) as shell:
+        yield shell
+
+
+def net(shell, line):
+    return float(shell.run(f"{line} ensembles=16 samples=21")["net_instructions"])
+
+
+@pytest.mark.parametrize("context", CONTEXTS)
+def test_hooks_of_ten_thousand_instructions_change_nothing(shell, context):
+    assert net(shell, f"ten context={context}") == 10
+    assert net(shell, f"ten_with_hooks context={context}") == 10
+
+
+@pytest.mark.parametrize("method", ["lfence", "cpuid"])
+@pytest.mark.parametrize("batch", [2, 8, 1000])
+def test_a_batch_gives_one_execution_without_the_loop(shell, batch, method):
+    assert net(shell, f"ten batch={batch} method={method}") == 10
+    assert int(shell.summary()["min_ticks"]) > 11 * batch
+
+
+def test_a_batch_is_refused_where_hooks_prepare_each_execution(shell):
+    assert "leave batch out" in shell.refusal("doubles batch=2")
+
+
+def test_a_huge_batch_meets_the_budget_long_before_its_end(shell):
+    shell("echo 5 > /sys/module/tscbench/parameters/irq_budget_ms")
+    message = shell.refusal("busy param=1000 batch=1000000")
+    shell("echo 250 > /sys/module/tscbench/parameters/irq_budget_ms")
+    assert "the budget is 5 ms" in message
+
+
+def test_flushing_adds_nothing_to_the_window(shell):
+    assert net(shell, "ten cold=1") == 10
+    assert net(shell, "mem_load cold=1") == 1
+
+
+def test_the_first_execution_is_reported_apart(shell):
+    summary = shell.run("slow_at_first ensembles=1 samples=50")
+    assert int(summary["first_ticks"]) >= max(shell.histogram()) + 500
+
+
+def inputs(shell, line):
+    shell(f"for name in prepared cleaned input_sum; do echo 0 > {PATHS}/$name; done")
+    shell.attempt(f"/tscbench-collect run 'doubles ensembles=2 samples=10 {line}' > /dev/null")
+    return [int(word) for word in shell(f"cd {PATHS}; cat prepared cleaned input_sum").split()]
+
+
+def test_random_inputs_follow_the_seed(shell):
+    first, again, other = (inputs(shell, f"seed={seed}") for seed in (7, 7, 8))
+    assert first == again
+    assert first[2] != other[2]
+
+
+def test_a_wrong_output_ends_the_run_after_its_cleanup(shell):
+    assert inputs(shell, "param=5")[:2] == [5, 5]
+    summary = shell.summary()
+    assert "'doubles' failed its check with param=5, seed=0" in summary["status"]
+    assert "net_instructions" not in summary
+
+
+def test_a_body_that_compiled_to_nothing_is_noticed(shell):
+    assert shell.run("optimized_away ensembles=1")["empty_body"] == "1"
+    assert shell.run("chain_add_1 ensembles=1")["empty_body"] == "0"
+
+
+def probe(shell, function, command, keys=""):
+    return shell(f"/tscbench-collect run '{function} probe=1 {keys}' -- sh -c '{command}'")
+
+
+def test_a_probe_counts_every_call_and_subtracts_itself(shell):
+    costs = {}
+    for name in ("short", "long"):
+        output = probe(shell, f"probed_{name}", f"echo 1000 > {PATHS}/call_{name}")
+        summary = shell.summary()
+        ensembles = [e for e in records(output, "ensemble") if e["role"] == "snippet"]
+        assert sum(e["count"] for e in ensembles) == int(summary["total_samples"]) == 1000
+        assert (summary["missed_calls"], summary["migrated_calls"]) == ("0", "0")
+        assert summary["context"] == "live"
+        costs[name] = float(summary["net_instructions"])
+    assert costs == {"short": 5, "long": 105}
