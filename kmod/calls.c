@@ -18,9 +18,11 @@ struct entry {
 
 static struct {
 	struct kretprobe function, twin;
+	struct kprobe function_pin, twin_pin;
 	void (*twin_function)(void);
 	struct task_struct *worker;
 	struct pid *ancestor;
+	bool ready;
 	int cpu; /* or -1 for any */
 	u64 twin_ticks;
 	atomic_long_t unqueued, migrated;
@@ -35,9 +37,10 @@ static noinline __noclone void traced_twin(void)
 	asm volatile("");
 }
 
+/* Like most first instructions, and unlike a return, a NOP is single-stepped. */
 static noinline __noclone notrace void untraced_twin(void)
 {
-	asm volatile("");
+	asm volatile("nop");
 }
 
 static __always_inline u64 fenced_now(void)
@@ -50,17 +53,30 @@ static __always_inline u64 fenced_now(void)
 	return now;
 }
 
+/* The trap of a function with no ftrace site counts as an NMI of its own. */
+static __always_inline bool called_by_a_task(void)
+{
+	int count = preempt_count();
+
+	if (!kprobe_ftrace(&probe.function.kp) && count & NMI_MASK)
+		count -= NMI_OFFSET + HARDIRQ_OFFSET;
+	return !(count & (NMI_MASK | HARDIRQ_MASK)) && !in_serving_softirq();
+}
+
 static __always_inline bool wanted(void)
 {
 	struct task_struct *task = current, *parent;
 
+	if (!READ_ONCE(probe.ready))
+		return false;
 	if (probe.cpu >= 0 && probe.cpu != smp_processor_id())
 		return false;
 	if (!probe.ancestor)
-		return !in_task() || task != probe.worker;
+		return !called_by_a_task() || task != probe.worker;
+	if (!called_by_a_task())
+		return false;
 	/* Handlers cannot be preempted, which is enough for RCU. */
-	for (; in_task() &&
-	       (parent = rcu_dereference_raw(task->real_parent)) != task;
+	for (; (parent = rcu_dereference_raw(task->real_parent)) != task;
 	     task = parent)
 		if (task_tgid(parent) == probe.ancestor)
 			return true;
@@ -133,13 +149,40 @@ u64 tsb_calls_next(void)
 	return value - 1;
 }
 
-static int attach(struct kretprobe *kretprobe)
+static void after_step(struct kprobe *pin, struct pt_regs *registers,
+		       unsigned long flags)
 {
+}
+NOKPROBE_SYMBOL(after_step);
+
+/*
+ * The kernel would later turn some traps into jumps, and the function's probe
+ * would then cost less than the twin's. A post handler pins a trap in place.
+ */
+static int attach(struct kretprobe *kretprobe, struct kprobe *pin)
+{
+	int status;
+
 	kretprobe->entry_handler = on_entry;
 	kretprobe->handler = on_return;
 	kretprobe->data_size = sizeof(struct entry);
 	kretprobe->maxactive = CALLS_IN_FLIGHT + 4 * num_possible_cpus();
-	return register_kretprobe(kretprobe);
+	status = register_kretprobe(kretprobe);
+	if (status || kprobe_ftrace(&kretprobe->kp))
+		return status;
+	*pin = (struct kprobe){ .addr = kretprobe->kp.addr,
+				.post_handler = after_step };
+	status = register_kprobe(pin);
+	if (status)
+		unregister_kretprobe(kretprobe);
+	return status;
+}
+
+static void detach(struct kretprobe *kretprobe, struct kprobe *pin)
+{
+	unregister_kretprobe(kretprobe);
+	if (pin->post_handler)
+		unregister_kprobe(pin);
 }
 
 static int explain(int status, const char *name, struct tsb_error *error)
@@ -164,13 +207,13 @@ static int attach_twin(struct tsb_error *error)
 	probe.twin_function = kprobe_ftrace(&probe.function.kp) ? traced_twin :
 								  untraced_twin;
 	probe.twin.kp.addr = (kprobe_opcode_t *)probe.twin_function;
-	if (attach(&probe.twin))
+	if (attach(&probe.twin, &probe.twin_pin))
 		return tsb_fail(
 			error, -EIO,
 			"cannot probe our own empty function, so the probe's cost is unknown; see dmesg");
 	if (tsb_calls_twin(0, NULL))
 		return 0;
-	unregister_kretprobe(&probe.twin);
+	detach(&probe.twin, &probe.twin_pin);
 	return tsb_fail(
 		error, -EIO,
 		"kprobes are switched off; write 1 to kprobes/enabled in debugfs");
@@ -196,19 +239,21 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 	probe.ancestor = ancestor;
 	probe.cpu = request->every_cpu ? -1 : (int)request->cpu;
 	probe.function.kp.symbol_name = request->snippet;
-	status = attach(&probe.function);
+	status = attach(&probe.function, &probe.function_pin);
 	if (status)
 		explain(status, request->snippet, error);
 	else if (attach_twin(error))
-		unregister_kretprobe(&probe.function);
+		detach(&probe.function, &probe.function_pin);
 	if (error->code)
 		tscbench_free(probe.slots);
+	else
+		WRITE_ONCE(probe.ready, true);
 	return error->code;
 }
 
 void tsb_calls_stop(struct tsb_report *report)
 {
-	unregister_kretprobe(&probe.function);
+	detach(&probe.function, &probe.function_pin);
 	/* No free instance; a hit inside another probe's handler; a full queue. */
 	report->value[TSCBENCH_R_MISSED_CALLS] =
 		probe.function.nmissed + probe.function.kp.nmissed +
@@ -219,7 +264,7 @@ void tsb_calls_stop(struct tsb_report *report)
 
 void tsb_calls_disarm(void)
 {
-	unregister_kretprobe(&probe.twin);
+	detach(&probe.twin, &probe.twin_pin);
 	tscbench_free(probe.slots);
 }
 

@@ -10,12 +10,13 @@
 #define LEAST_RATIO_PERCENT 180
 #define MOST_RATIO_PERCENT 625
 
-void tsb_cost_add(struct tsb_cost *cost, const struct tsb_ensemble *ensemble)
+void tsb_cost_add(struct tsb_cost *cost, const struct tsb_ensemble *ensemble,
+		  u32 weight)
 {
 	tsb_moments_add(&cost->means[ensemble->role],
-			tsb_moments_mean(&ensemble->inliers, 1000), 1);
+			tsb_moments_mean(&ensemble->inliers, 1000), weight);
 	tsb_moments_add(&cost->medians[ensemble->role],
-			tsb_wide(ensemble->median * 1000), 1);
+			tsb_wide(ensemble->median * 1000), weight);
 }
 
 void tsb_show_thousandths(struct seq_file *file, const char *key, s64 value)

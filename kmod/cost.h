@@ -13,7 +13,8 @@ struct tsb_cost {
 	struct tsb_moments medians[TSCBENCH_ROLE_END];
 };
 
-void tsb_cost_add(struct tsb_cost *cost, const struct tsb_ensemble *ensemble);
+void tsb_cost_add(struct tsb_cost *cost, const struct tsb_ensemble *ensemble,
+		  u32 weight);
 void tsb_cost_show(struct seq_file *file, const struct tsb_cost *cost, u32 khz,
 		   u32 batch);
 void tsb_show_thousandths(struct seq_file *file, const char *key, s64 value);

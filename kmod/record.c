@@ -12,6 +12,7 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 		row_bytes + sample_bytes +
 		min(plan->samples_to_keep, plan->request.samples) * sizeof(u64);
 
+	record->live = plan->request.probe;
 	/* Asking first spares the machine its page cache and the OOM killer. */
 	if ((long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
 		record->histogram = tscbench_alloc(sizeof(*record->histogram));
@@ -38,7 +39,10 @@ void tsb_record_uninit(struct tsb_record *record)
 void tsb_record_add(struct tsb_record *record,
 		    const struct tsb_ensemble *ensemble)
 {
-	tsb_cost_add(&record->cost, ensemble);
+	/* A probe's ensembles differ in size. In 64s, their total fits 32 bits. */
+	tsb_cost_add(&record->cost, ensemble,
+		     record->live ? DIV_ROUND_UP((u32)ensemble->all.count, 64) :
+				    1);
 	if (ensemble->role != TSCBENCH_ROLE_SNIPPET)
 		return;
 	tsb_totals_add(&record->totals, ensemble);

@@ -14,6 +14,7 @@ struct tsb_row {
 
 /* Starts zeroed. */
 struct tsb_record {
+	bool live;
 	struct tsb_totals totals;
 	struct tsb_cost cost;
 	struct tsb_histogram *histogram;

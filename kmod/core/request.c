@@ -166,6 +166,11 @@ int tsb_request_complete(struct tsb_request *request,
 		return tsb_fail(
 			error, -EINVAL,
 			"duration_ms, children_of and every_cpu are for probe=1; leave them out");
+	if (request->cold && request->batch > 1)
+		return tsb_fail(
+			error, -EINVAL,
+			"of a batch of %llu only the first execution would be cold; leave batch or cold out",
+			request->batch);
 	if (complete_param(request, snippet, error))
 		return error->code;
 	if (!request->ensembles)

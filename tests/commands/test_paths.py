@@ -80,7 +80,18 @@ def test_a_body_that_compiled_to_nothing_gets_a_warning():
     assert [line.split(":")[1].strip() for line in warned] == ["nop_0"]
 
 
-def test_asm_stays_text(tmp_path):
+def test_asm_may_change_the_loops_registers_in_a_batch():
+    tscbench(
+        "run",
+        "--asm",
+        "mov (%rsi),%rbx; xor %r12d,%r12d; xor %r13d,%r13d; xor %ebp,%ebp",
+        "--batch",
+        8,
+        *QUICK,
+    )
+
+
+def test_asm_stays_text():
     text = 'mov (%rsi),%rbp # "); } */ \\ {a|b} %0 ??/'
     tscbench("run", "--asm", text, *QUICK)
     assert "--asm:1: Error: no such instruction" in tscbench("run", "--asm", "bogus", code=1).stderr

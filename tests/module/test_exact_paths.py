@@ -33,8 +33,15 @@ def test_a_batch_gives_one_execution_without_the_loop(shell, batch, method):
     assert int(shell.summary()["min_ticks"]) > 11 * batch
 
 
+@pytest.mark.parametrize("batch", [1, 8])
+def test_a_body_may_clobber_the_samplers_registers(shell, batch):
+    # Five instructions, and the compiler's moves to save what was there.
+    assert 5 <= net(shell, f"takes_every_register batch={batch}") <= 12
+
+
 def test_a_batch_is_refused_where_hooks_prepare_each_execution(shell):
     assert "leave batch out" in shell.refusal("doubles batch=2")
+    assert "only the first execution would be cold" in shell.refusal("ten batch=2 cold=1")
 
 
 def test_a_huge_batch_meets_the_budget_long_before_its_end(shell):
@@ -84,7 +91,7 @@ def probe(shell, function, command, keys=""):
 
 def test_a_probe_counts_every_call_and_subtracts_itself(shell):
     costs = {}
-    for name in ("short", "long"):
+    for name in ("short", "long", "trap"):
         output = probe(shell, f"probed_{name}", f"echo 1000 > {PATHS}/call_{name}")
         summary = shell.summary()
         ensembles = [e for e in records(output, "ensemble") if e["role"] == "snippet"]
@@ -92,4 +99,10 @@ def test_a_probe_counts_every_call_and_subtracts_itself(shell):
         assert (summary["missed_calls"], summary["migrated_calls"]) == ("0", "0")
         assert summary["context"] == "live"
         costs[name] = float(summary["net_instructions"])
-    assert costs == {"short": 5, "long": 105}
+    assert costs == {"short": 5, "long": 105, "trap": 104}
+
+
+def test_a_probe_at_its_ceiling_lets_the_command_finish(shell):
+    command = f"echo 1000 > {PATHS}/call_short; sleep 2; exit 5"
+    output = probe(shell, "probed_short", command, "ensembles=1")
+    assert records(output, "command") == [{"type": "command", "status": 5}]

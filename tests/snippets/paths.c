@@ -36,6 +36,15 @@ TSCBENCH(ten_with_hooks, .setup = long_setup, .before_sample = long_hook,
 	NOPS(10);
 }
 
+TSCBENCH(takes_every_register)
+{
+	asm volatile(
+		"xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r13d, %%r13d; xor %%r14d, %%r14d; xor %%r15d, %%r15d"
+		:
+		:
+		: "rbx", "r12", "r13", "r14", "r15", "cc");
+}
+
 TSCBENCH(slow_at_first)
 {
 	static bool warm;
@@ -172,6 +181,11 @@ static noinline __noclone void probed_long(void)
 	NOPS(105);
 }
 
+static noinline __noclone notrace void probed_trap(void)
+{
+	NOPS(105);
+}
+
 static noinline __noclone void probed_mover(void)
 {
 	set_cpus_allowed_ptr(current, cpumask_of(!raw_smp_processor_id()));
@@ -192,4 +206,5 @@ static int call(const char *value, const struct kernel_param *parameter)
 static const struct kernel_param_ops call_ops = { .set = call };
 module_param_cb(call_short, &call_ops, probed_short, 0200);
 module_param_cb(call_long, &call_ops, probed_long, 0200);
+module_param_cb(call_trap, &call_ops, probed_trap, 0200);
 module_param_cb(call_mover, &call_ops, probed_mover, 0200);

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support import paper, simulation
 from tscbench.analysis import calibration, distribution, paoloni
-from tscbench.analysis.estimate import across_sets
+from tscbench.analysis.estimate import across_calls, across_sets
 from tscbench.analysis.summary import summarize
 from tscbench.render import calibration as calibration_text
 
@@ -174,3 +174,9 @@ def test_a_late_failure_takes_the_earlier_batches_with_it():
     simulation.add_run(recording, [])
     recording.runs[2].end.state, recording.runs[2].end.message = "failed", "crashed"
     assert summarize(recording).results == []
+
+
+def test_a_probes_calls_weigh_alike_whatever_their_ensembles():
+    values, calls = np.repeat([100.0, 1000.0], [8, 40]), np.repeat([25_000, 64], [8, 40])
+    estimate = across_calls(values, np.arange(48), calls)
+    assert estimate.value == pytest.approx((200_000 * 100 + 2560 * 1000) / 202_560)

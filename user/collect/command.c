@@ -6,6 +6,7 @@
 #include "command.h"
 #include "output.h"
 
+#define POLL_US 50000
 #define TERM_GRACE_MS 500
 
 char **command_words;
@@ -46,6 +47,14 @@ bool command_ended(void)
 	if (child > 0 && !ended)
 		ended = waitpid(child, &how, WNOHANG) == child;
 	return ended;
+}
+
+void command_await(void)
+{
+	while (child > 0 && !command_ended() && !interrupted) {
+		output_progress(0);
+		usleep(POLL_US);
+	}
 }
 
 void command_finish(void)

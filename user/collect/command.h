@@ -10,6 +10,7 @@ extern char **command_words;
 
 int command_start(struct tsb_error *error);
 bool command_ended(void);
+void command_await(void);
 /* Ends it if it still runs, and records how it ended. */
 void command_finish(void);
 

@@ -170,6 +170,9 @@ static int kernel_run(const struct tsb_request *given, struct tsb_error *error)
 		return error->code;
 	output_run(&status.request, status.request.snippet, status.module);
 	follow_from_elsewhere(&status, error);
+	/* A probe that reached its ceiling must not take the user's build with it. */
+	if (!error->code && !request.duration_ms)
+		command_await();
 	command_finish();
 	for (u32 i = 0; i < status.report_count; i++)
 		output_report(&status.reports[i]);

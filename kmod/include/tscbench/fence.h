@@ -91,61 +91,66 @@
 /*
  * param and state come out of the first statement, because a memory clobber
  * alone lets the compiler hoist arithmetic on them out of the window. The start
- * value waits in R15, which survives any call that the body makes.
+ * value waits in R15, which survives any call that the body makes. It is
+ * a plain variable in between, as only those survive a body's own clobbers.
  */
 #define __TSCBENCH_DEFINE_WINDOW(alignment, method, body, attributes)          \
 	static __TSCBENCH_PLACED attributes                                    \
 	unsigned long long body##_##method##_##alignment(unsigned long input,  \
 							 void *state)          \
 	{                                                                      \
-		register unsigned long long start __asm__("r15");              \
-		unsigned long long stop;                                       \
+		unsigned long long start, stop;                                \
 		unsigned long param;                                           \
 									       \
-		__asm__ __volatile__(".nops 4 * " #alignment ";"               \
-				     __TSCBENCH_START_##method                 \
-				     : [tsc] "=&r"(start),                     \
-				       [param] "=&a"(param), "+S"(state)       \
-				     : [input] "D"(input)                      \
-				     : "rbx", "rcx", "rdx", "cc", "memory");   \
+		{                                                              \
+			register unsigned long long r15 __asm__("r15");        \
+									       \
+			__asm__ __volatile__(".nops 4 * " #alignment ";"       \
+				__TSCBENCH_START_##method                      \
+				: [tsc] "=&r"(r15), [param] "=&a"(param),      \
+				  "+S"(state)                                  \
+				: [input] "D"(input)                           \
+				: "rbx", "rcx", "rdx", "cc", "memory");        \
+			start = r15;                                           \
+		}                                                              \
 		body(param, state);                                            \
-		__asm__ __volatile__(__TSCBENCH_ANCHOR                         \
-				     __TSCBENCH_STOP_##method                  \
-				     : [tsc] "=S"(stop), "+r"(start)           \
-				     :                                         \
-				     : "rax", "rbx", "rcx", "rdx", "cc",       \
-				       "memory");                              \
-		return stop - start;                                           \
+		{                                                              \
+			register unsigned long long r15 __asm__("r15") = start;\
+									       \
+			__asm__ __volatile__(__TSCBENCH_ANCHOR                 \
+				__TSCBENCH_STOP_##method                       \
+				: [tsc] "=S"(stop), "+r"(r15)                  \
+				:                                              \
+				: "rax", "rbx", "rcx", "rdx", "cc", "memory"); \
+			return stop - r15;                                     \
+		}                                                              \
 	}
 
 /*
  * For batches: the body, count times. A window calls it, so one set of loops
  * serves every method. Each execution gets param afresh, so executions overlap.
- * The registers are fixed and all saved, so that the twin's loop and prologue
- * are the same instructions and can be subtracted.
+ * The clobbers push the loop's values into registers that survive calls,
+ * so that the twin's loop and prologue are the same and can be subtracted.
  */
 #define __TSCBENCH_DEFINE_LOOP(alignment, method, body, attributes)            \
 	static __TSCBENCH_PLACED attributes                                    \
 	void body##_##method##_##alignment(unsigned long input, void *data,    \
-					   unsigned long count)                \
+					   unsigned long left)                 \
 	{                                                                      \
-		register unsigned long kept_param __asm__("rbx") = input;      \
-		register void *kept_state __asm__("r12") = data;               \
-		register unsigned long left __asm__("r13") = count;            \
 		unsigned long param;                                           \
 		void *state;                                                   \
 									       \
 		__asm__ __volatile__(".nops 4 * " #alignment                   \
-				     : "+r"(kept_param), "+r"(kept_state),     \
-				       "+r"(left)                              \
-				     :                                         \
-				     : "r14", "r15", "memory");                \
+			: "+r"(input), "+r"(data), "+r"(left)                  \
+			:                                                      \
+			: "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9",       \
+			  "r10", "r11", "r14", "r15", "memory");               \
 		do {                                                           \
 			__asm__ __volatile__("mov %3, %0; mov %4, %1"          \
-					     : "=&a"(param), "=&S"(state),     \
-					       "+r"(left)                      \
-					     : "r"(kept_param), "r"(kept_state)\
-					     : "memory");                      \
+				: "=&a"(param), "=&S"(state), "+r"(left)       \
+				: "r"(input), "r"(data)                        \
+				: "rcx", "rdx", "rdi", "r8", "r9", "r10",      \
+				  "r11", "memory");                            \
 			body(param, state);                                    \
 			__asm__ __volatile__("" : "+r"(left) : : "memory");    \
 		} while (--left);                                              \

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tscbench.analysis import core
-from tscbench.analysis.estimate import Estimate, across_sets
-from tscbench.analysis.rounds import Rounds
+from tscbench.analysis.estimate import Estimate, across_calls, across_sets
+from tscbench.analysis.rounds import Floats, Rounds
 from tscbench.result import Machine
 
 GOAL_CYCLES, GOAL_SHARE = 0.25, 0.005
@@ -49,16 +50,18 @@ def in_instructions(rounds: Rounds) -> Cost:
     net = rounds.net(rounds.medians)
     by_set = [float(np.median(net[rounds.sets == one])) for one in np.unique(rounds.sets)]
     value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
+    if rounds.calls is not None:
+        value = float(np.quantile(net, 0.5, weights=rounds.calls, method="inverted_cdf"))
     if low != high and len(by_set) < _SETS_TO_BRACKET_A_MEDIAN:
         return Cost(Interval(value), warnings=[_few_sets(len(by_set))])
     return Cost(Interval(value, low, high), margin=(high - low) / 2, precise=low == high)
 
 
-def in_cycles(rounds: Rounds, machine: Machine, live: bool) -> Cost:
+def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
     net = rounds.net(rounds.means)
     cycle = None if machine.emulated else core.ticks_per_cycle(rounds)
     if cycle is None:
-        ticks = _widen(across_sets(net, rounds.sets, rounds.alignments), rounds.batch)
+        ticks = _widen(_estimate(net, rounds, np.full(len(rounds), True)), rounds.batch)
         cause = (
             "this CPU is emulated; use --target vm to count instructions"
             if machine.emulated
@@ -68,9 +71,10 @@ def in_cycles(rounds: Rounds, machine: Machine, live: bool) -> Cost:
         return Cost(ticks=ticks, ns=ticks.times(1e9 / machine.tsc_hz), warnings=[warning])
 
     # Live calls happen at other times than the canary, and each of them counts.
+    live = rounds.calls is not None
     quiet = core.Quiet(np.full(len(rounds), True)) if live else core.find_quiet(rounds, cycle)
     used = quiet.rounds
-    estimate = across_sets((net / cycle)[used], rounds.sets[used], rounds.alignments[used])
+    estimate = _estimate(net / cycle, rounds, used)
     cycles = _widen(estimate, rounds.batch)
     ticks = cycles.times(float(cycle[used].mean()))
     return Cost(
@@ -85,6 +89,12 @@ def in_cycles(rounds: Rounds, machine: Machine, live: bool) -> Cost:
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
         warnings=_doubts(estimate, quiet, machine),
     )
+
+
+def _estimate(values: Floats, rounds: Rounds, used: NDArray[np.bool_]) -> Estimate:
+    if rounds.calls is None:
+        return across_sets(values[used], rounds.sets[used], rounds.alignments[used])
+    return across_calls(values, rounds.sets, rounds.calls)
 
 
 def _widen(estimate: Estimate, batch: int) -> Interval:

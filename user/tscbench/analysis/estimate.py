@@ -1,8 +1,11 @@
 """One figure from many rounds, with its uncertainty taken across sets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import fdtrc, stdtrit
 
 from tscbench.analysis.rounds import Floats, Integers
@@ -46,6 +49,19 @@ def _by_place(values: Floats, place: Integers) -> list[float]:
     return [_midmean(values[place == one]) for one in np.unique(place)]
 
 
+def _jackknife(
+    figure: Callable[[NDArray[np.bool_]], SupportsFloat], sets: Integers
+) -> float | None:
+    """The margin, from how far the figure moves when each group of sets is left out."""
+    names, member = np.unique(sets, return_inverse=True)
+    count = min(len(names), _MOST_GROUPS)
+    if count < 2:
+        return None
+    group = member * count // len(names)
+    partial = [float(figure(group != left_out)) for left_out in range(count)]
+    return float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * np.var(partial)))
+
+
 def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimate:
     """Each alignment weighs the same, however many of its rounds were quiet."""
     _, place = np.unique(alignments, return_inverse=True)
@@ -54,17 +70,19 @@ def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimat
     figures = _by_place(values, place)
     repeated = len(values) >= 2 * len(figures) > 2
 
-    names, member = np.unique(sets, return_inverse=True)
-    count = min(len(names), _MOST_GROUPS)
-    group = member * count // len(names)
-    margin = None
-    if count > 1:
-        # The jackknife: how far the figure moves when each group is left out.
-        partial = [np.mean(_by_place(values[group != g], place[group != g])) for g in range(count)]
-        margin = float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * np.var(partial)))
     return Estimate(
         value=float(np.mean(figures)),
-        margin=margin,
-        sets=len(names),
+        margin=_jackknife(lambda kept: np.mean(_by_place(values[kept], place[kept])), sets),
+        sets=len(np.unique(sets)),
         by_alignment=(min(figures), max(figures)) if repeated else None,
+    )
+
+
+def across_calls(values: Floats, sets: Integers, calls: Integers) -> Estimate:
+    """For a probe, whose rounds hold any number of calls: each call weighs the same."""
+    return Estimate(
+        value=float(np.average(values, weights=calls)),
+        margin=_jackknife(lambda kept: np.average(values[kept], weights=calls[kept]), sets),
+        sets=len(np.unique(sets)),
+        by_alignment=None,
     )

@@ -81,6 +81,8 @@ class Rounds:
     medians: dict[str, Floats]
     lengths: dict[str, int]
     batch: int
+    # For a probe, how many calls each round holds.
+    calls: Integers | None
 
     def net(self, figures: dict[str, Floats]) -> Floats:
         """For one execution."""
@@ -110,5 +112,8 @@ def complete_rounds(series: Series) -> Rounds | None:
             for role, ensembles in by_role.items()
         },
         batch=series.identity.batch,
+        calls=np.array([e.inliers for e in by_role["snippet"]])
+        if series.runs[0].start.probe
+        else None,
         lengths={role: ensembles[0].param for role, ensembles in by_role.items()},
     )

@@ -75,7 +75,7 @@ def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
         return _usual_unit(recording), cost.Cost(warnings=[warning])
     if recording.target == "vm" or core.counts_instructions(rounds):
         return "instructions", cost.in_instructions(rounds)
-    return "cycles", cost.in_cycles(rounds, recording.machine, bool(series.runs[0].start.probe))
+    return "cycles", cost.in_cycles(rounds, recording.machine)
 
 
 def _total(series: Series, name: str) -> int | None:

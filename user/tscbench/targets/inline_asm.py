@@ -8,7 +8,16 @@ from tscbench.targets.build import c_string
 
 MOST_REPEATS = 10_000
 MOST_STATEMENTS = 100_000
-_SCRATCH = '"rbx", "rcx", "rdx", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14"'
+_SCRATCH = ["rcx", "rdx", "rdi", "r8", "r9", "r10", "r11"]
+# Saving one of these costs instructions in a batch, so only those that the text may change.
+_SAVED = {
+    "rbx": r"%[re]?b[xlh]|cpuid|getsec|encl[suv]",
+    "rbp": r"%[re]?bp|enter|leave",
+    "r12": "%r12",
+    "r13": "%r13",
+    "r14": "%r14",
+}
+_RAW_BYTES = r"\.(byte|word|short|long|int|quad|insn|incbin|include)"
 _FPU = re.compile(r"%([xyz]mm|mm\d|st|k\d)|(^|[;\n:])\s*(f[a-z]|v?(ld|st)mxcsr|vzero|emms)", re.I)
 
 _HEAD = """#include <tscbench/snippet.h>
@@ -43,13 +52,16 @@ def write(texts: tuple[str, ...], repeat: int, folder: Path) -> Path:
             )
         # In an asm template these four characters mean something.
         literal = re.sub(r"[%{|}]", r"%\g<0>", text)
+        saved = [
+            name for name, uses in _SAVED.items() if re.search(f"{uses}|{_RAW_BYTES}", text, re.I)
+        ]
         snippets.append(
             _SNIPPET.format(
                 name="asm" if len(texts) == 1 else f"asm_{number}",
                 description=c_string(text),
                 needs="TSCBENCH_NEEDS_FPU" if _FPU.search(text) else 0,
                 code=c_string(f".rept {repeat}; {literal}\n.endr"),
-                clobbers=_SCRATCH + (', "rbp"' if re.search(r"%[re]?bp", text, re.I) else ""),
+                clobbers=", ".join(f'"{name}"' for name in _SCRATCH + saved),
             )
         )
     (folder / "asm.c").write_text("".join(snippets))
