@@ -198,8 +198,11 @@ static int call(const char *value, const struct kernel_param *parameter)
 	unsigned int count;
 	int status = kstrtouint(value, 0, &count);
 
-	while (!status && count--)
+	while (!status && count--) {
 		function();
+		/* With a reschedule pending, the probe's own path is two instructions longer. */
+		cond_resched();
+	}
 	return status;
 }
 

@@ -16,7 +16,7 @@ from support.shell import SERVE, Shell
 from tscbench.targets import build, cache, qemu, tools
 
 PACKAGES = """base-files base-passwd bash coreutils dash diffutils findutils gcc grep kmod
-libc-bin libc6-dev libelf1 make mawk python3 sed util-linux""".split()  # noqa: SIM905
+libc-bin libc6-dev libelf1 make mawk pahole python3 sed util-linux""".split()  # noqa: SIM905
 LIBRARIES = ["click", "msgspec", "numpy", "pyroute2", "rich", "scipy"]
 SITE = "usr/local/lib/python3.11/dist-packages"
 
