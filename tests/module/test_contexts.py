@@ -133,7 +133,8 @@ def test_a_probe_reports_migrated_and_missed_calls(shell):
     moved = probe(shell, "probed_mover", f'taskset 1 sh -c "echo 9 > {PATHS}/call_mover"')
     assert (moved["migrated_calls"], moved["total_samples"]) == ("9", "0")
     flood = probe(shell, "probed_short", f"echo 300000 > {PATHS}/call_short")
-    assert int(flood["total_samples"]) + int(flood["missed_calls"]) == 300_000
+    counts = ("total_samples", "missed_calls", "migrated_calls")
+    assert sum(int(flood[name]) for name in counts) == 300_000
 
 
 def test_a_probe_for_a_duration_needs_only_debugfs(shell):

@@ -101,6 +101,8 @@ def booted(kernel):
             cwd=ROOT, check=True, capture_output=True,
         )  # fmt: skip
         files = [*folder.glob("*.whl"), _write_overlay(kernel, folder)]
-        hardware = qemu.Hardware(icount=False, cpus=2, memory_mib=2048, disk=disk / "disk")
+        # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
+        model = "max,-avx,-avx2,-fma,-f16c"
+        hardware = qemu.Hardware(False, cpus=2, model=model, memory_mib=2048, disk=disk / "disk")
         with qemu.boot(kernel, files, ENTER, hardware) as guest:
             yield Shell(guest)
