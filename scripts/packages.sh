@@ -20,6 +20,7 @@ need libc6-dev test -e /usr/include/stdio.h
 need pkg-config command -v pkg-config
 need libnl-genl-3-dev pkg-config --exists libnl-genl-3.0
 need libjansson-dev pkg-config --exists jansson
+need zlib1g-dev pkg-config --exists zlib
 need python3-venv python3 -c 'import ensurepip'
 need qemu-system-x86 command -v qemu-system-x86_64
 need busybox-static static_busybox
@@ -33,6 +34,10 @@ if [ "$1" = test ]; then
 	need sparse command -v sparse
 	need e2fsprogs command -v mke2fs
 	need procps command -v pgrep
+	need chromium command -v chromium
+	need chromium-driver command -v chromedriver
+	need libbenchmark-tools test -e /usr/share/benchmark/compare.py
+	need golang-go command -v go
 fi
 
 if ! grep -qs '^12' /etc/debian_version; then

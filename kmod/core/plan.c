@@ -9,6 +9,8 @@
 #define PROBE_RAW_SAMPLES (1 << 22)
 /* Coprime to the alignments, so that a few rounds already span the line. */
 #define ALIGNMENT_STRIDE 7
+/* Short runs with successive seeds begin at different alignments. */
+#define SEED_STRIDE 5
 
 enum tscbench_fence tsb_fence_of(enum tscbench_method method)
 {
@@ -135,8 +137,9 @@ static struct tsb_series series_for(const struct tsb_plan *plan, int role,
 	series.fpu = tsb_declared_needs(plan->snippet) & TSCBENCH_NEEDS_FPU;
 	/* Minimums compare from one ensemble to the next only at one address. */
 	if (!request->plain && !tsb_request_sweeps(request))
-		series.alignment = plan->rounds_done * ALIGNMENT_STRIDE %
-				   TSCBENCH_ALIGNMENTS;
+		series.alignment =
+			((u32)request->seed * SEED_STRIDE + plan->rounds_done) *
+			ALIGNMENT_STRIDE % TSCBENCH_ALIGNMENTS;
 	if (role == TSCBENCH_ROLE_SNIPPET) {
 		series.snippet = plan->snippet;
 		series.is_snippet = true;

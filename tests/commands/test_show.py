@@ -6,7 +6,7 @@ import pytest
 
 from support.project import ROOT, tscbench, tscbench_json
 from tscbench.errors import TscbenchError
-from tscbench.formats import result_file
+from tscbench.formats import any_file
 
 SAMPLE = ROOT / "tests/formats/format-1.jsonl"
 TEXT = SAMPLE.read_text()
@@ -15,7 +15,7 @@ LINES = TEXT.splitlines(keepends=True)
 
 def read(tmp_path, text):
     (tmp_path / "r").write_bytes(text.encode() if isinstance(text, str) else text)
-    return result_file.read(tmp_path / "r")
+    return any_file.read(tmp_path / "r")
 
 
 def test_format_1_opens_whole():
@@ -23,7 +23,7 @@ def test_format_1_opens_whole():
     (result,) = output["results"]
     assert not output["partial"]
     assert (result["snippet"], result["param"], result["total_samples"]) == ("stores", 10, 320)
-    assert result["min_ticks"] == min(result_file.read(SAMPLE).runs[1].samples[1])
+    assert result["min_ticks"] == min(any_file.read(SAMPLE).runs[1].samples[1])
     assert result["cost"]["low"] < result["cost"]["value"] < result["cost"]["high"]
 
 
@@ -41,7 +41,7 @@ def test_format_1_opens_whole():
     ids=["crlf", "bom", "blank", "unterminated", "mail", "new keys", "new type"],
 )
 def test_the_same_file_saved_another_way(tmp_path, text):
-    assert read(tmp_path, text) == result_file.read(SAMPLE)
+    assert read(tmp_path, text) == any_file.read(SAMPLE)
 
 
 def test_a_file_cut_anywhere_opens_as_partial(tmp_path):

@@ -1,5 +1,6 @@
 """Recordings of a made-up core with a coarse TSC, so that the truth is known."""
 
+import msgspec
 import numpy as np
 
 from tscbench import result
@@ -20,7 +21,7 @@ def ensemble(samples, **place):
         inliers=len(inliers), overflow=0,
         sum=str(sum(samples)), squares=str(sum(x * x for x in samples)),
         inlier_sum=str(sum(inliers)), inlier_squares=str(sum(x * x for x in inliers)),
-        histogram=list(zip(values.tolist(), counts.tolist(), strict=True)),
+        histogram=msgspec.Raw(msgspec.json.encode(np.column_stack([values, counts]).tolist())),
     )  # fmt: skip
 
 

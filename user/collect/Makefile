@@ -3,7 +3,7 @@
 #   tscbench-collect   static, so that it runs in an initramfs or over ssh
 #   engine.o           the same as one object, for linking with users' snippets
 OUT ?= build/collect
-LIBRARIES := libnl-genl-3.0 jansson
+LIBRARIES := libnl-genl-3.0 jansson zlib
 
 CFLAGS ?= -O2 -g
 # As in the kernel: padding inside a body would undo the rotated alignments.
@@ -33,8 +33,8 @@ $(OUT)/%.o: %.c user/collect/Makefile | libraries
 
 libraries:
 	@pkg-config --exists $(LIBRARIES) || { \
-		echo "tscbench needs pkg-config and the static libraries of libnl-genl-3 and Jansson;" \
-			"on Debian: apt-get install pkg-config libnl-genl-3-dev libjansson-dev" >&2; exit 1; }
+		echo "tscbench needs pkg-config and the static libraries of libnl-genl-3, Jansson and zlib;" \
+			"on Debian: apt-get install pkg-config libnl-genl-3-dev libjansson-dev zlib1g-dev" >&2; exit 1; }
 
 .PHONY: all libraries
 .DELETE_ON_ERROR:

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "facts.h"
 #include "machine.h"
 #include "output.h"
 
@@ -174,6 +175,7 @@ int main(int count, char **argv)
 		return 1;
 	}
 	output_machine(&timer);
+	output_facts("");
 
 	if (!running)
 		status = serving ? serve() : list();

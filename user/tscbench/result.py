@@ -9,6 +9,8 @@ import msgspec
 from tscbench.errors import TscbenchError
 
 FORMAT = 1
+# Of each run and CPU, to look for patterns in time.
+SAMPLES_TO_ANALYSE = 2**19
 QEMU_EMULATION = "TCGTCGTCGTCG"
 
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
@@ -36,6 +38,8 @@ class Machine(Tagged):
     hypervisor: str | None
     kernel: str | None
     cpuinfo: dict[str, str]
+    kernel_build: str | None = None
+    collector_compiler: str | None = None
 
     @property
     def emulated(self) -> bool:
@@ -44,6 +48,22 @@ class Machine(Tagged):
     @property
     def model(self) -> str:
         return self.cpuinfo.get("model name", "an unknown CPU")
+
+
+class Facts(Tagged):
+    """The machine's settings, as the kernel spells them."""
+
+    # By path. What is in neither does not exist.
+    files: dict[str, str] = {}
+    unreadable: dict[str, str] = {}
+    # Selected options, less CONFIG_; None if the configuration was not found.
+    config: dict[str, str] | None = None
+
+
+class Compiler(Tagged):
+    """What built the user's snippet files for user mode."""
+
+    version: str
 
 
 class Snippet(Tagged):
@@ -96,15 +116,21 @@ class Ensemble(Tagged):
     squares: Digits
     inlier_sum: Digits
     inlier_squares: Digits
-    histogram: list[tuple[Ticks, Count]]
+    # As objects the bins would take ten times the room of their text.
+    histogram: msgspec.Raw
     # None is the run's CPU.
     cpu: int | None = None
+
+    def bins(self) -> list[tuple[int, int]]:
+        """Ticks and count. Raises ValueError."""
+        return _bins_decoder.decode(self.histogram)
 
 
 class Samples(Tagged):
     run: int
     round: int
-    ticks: list[Ticks]
+    # Decoded only if they are to be kept.
+    ticks: msgspec.Raw
     cpu: int | None = None
 
 
@@ -147,6 +173,22 @@ class CalibrationMark(Tagged, tag="calibration"):
     """The runs in this file are those of `tscbench calibrate`."""
 
 
+class Job(msgspec.Struct, frozen=True):
+    module: str
+    snippet: str
+    param: int
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.module}:{self.snippet}"
+
+
+class Variants(Tagged):
+    """These were interleaved, to be compared with the first."""
+
+    jobs: list[Job]
+
+
 class Refusal(Tagged):
     message: str
     unsuited: bool = False
@@ -165,12 +207,14 @@ class End(Tagged):
 
 
 Record = (
-    Header | Machine | Snippet | RunStart | Ensemble | Samples | Report | Command | RunEnd
-    | Stop | CalibrationMark | Refusal | Progress | Ready | End
+    Header | Machine | Facts | Compiler | Snippet | RunStart | Ensemble | Samples | Report
+    | Command | RunEnd | Stop | CalibrationMark | Variants | Refusal | Progress | Ready | End
 )  # fmt: skip
 
 _KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(Record)}
 _decoder = msgspec.json.Decoder(Record)
+_bins_decoder = msgspec.json.Decoder(list[tuple[Ticks, Count]])
+_ticks_decoder = msgspec.json.Decoder(list[Ticks])
 
 
 class _AnyRecord(msgspec.Struct):
@@ -229,10 +273,17 @@ class Recording:
 
     target: str = ""
     known_machine: Machine | None = None
+    facts: Facts = field(default_factory=Facts)
+    compiler: str | None = None
+    descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
     runs: dict[int, Run] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     is_calibration: bool = False
+    variants: list[list[Job]] = field(default_factory=list)
     closed: bool = False
+    # Where a file that was cut short ends.
+    last_line: int | None = field(default=None, compare=False)
+    all_samples: bool = False
 
     @property
     def machine(self) -> Machine:
@@ -264,7 +315,9 @@ class Recording:
                 self._run(record.run).ensembles.append(record)
             case Samples():
                 run = self._run(record.run)
-                run.samples.setdefault(run.cpu_of(record), array("Q")).extend(record.ticks)
+                kept = run.samples.setdefault(run.cpu_of(record), array("q"))
+                if self.all_samples or len(kept) < SAMPLES_TO_ANALYSE:
+                    kept.fromlist(_ticks_decoder.decode(record.ticks))
             case Report():
                 self._run(record.run).reports.append(record)
             case Command():
@@ -275,6 +328,14 @@ class Recording:
                 self.target = record.target
             case Machine():
                 self.known_machine = record
+            case Facts():
+                self.facts = record
+            case Compiler():
+                self.compiler = record.version
+            case Snippet():
+                self.descriptions[record.module, record.name] = record.description or ""
+            case Variants():
+                self.variants.append(record.jobs)
             case RunStart() if record.run in self.runs:
                 raise ValueError(f"run {record.run} begins twice")
             case RunStart():

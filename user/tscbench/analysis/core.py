@@ -16,6 +16,7 @@ _CREDIBLE_RATIOS = (1.8, 6.25)
 _SMOOTHING_ROUNDS = 9
 # Of the gross canary, fences included, over its quiet level.
 _QUIET_MARGIN = 1.08
+_BUSY_MARGIN = 1.25
 _LEAST_QUIET_ROUNDS = 64
 _LEAST_QUIET_SHARE = 0.25
 # Every core with SMT retires at least four NOPs a cycle when it is alone.
@@ -29,6 +30,11 @@ class Quiet:
     enough: bool = True
     share: float = 1
     always_slow: bool = False
+    # Cycles a link in those rounds: both rise when the core is shared.
+    nop: float = 0
+    add: float = 0
+    # The rounds in which the sibling plainly worked.
+    busy: NDArray[np.bool_] | None = None
 
 
 def counts_instructions(rounds: Rounds) -> bool:
@@ -89,10 +95,14 @@ def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
         _bests(worst, rounds.alignments)[-1],
     )
     used = quiet | (worst <= needed)
-    nop = _per_link(rounds, "canary", _imul_ticks(rounds)) / cycle
+    imul = _imul_ticks(rounds)
+    nop, add = (_per_link(rounds, role, imul) / cycle for role in ("canary", "reference_add"))
     return Quiet(
         rounds=used,
         enough=bool(np.array_equal(used, quiet)),
         share=float(quiet.mean()),
         always_slow=bool(np.median(nop[quiet]) > _SLOWEST_LONE_NOP),
+        nop=float(np.median(nop[used])),
+        add=float(np.median(add[used])),
+        busy=canary > np.median(canary[quiet]) * _BUSY_MARGIN,
     )

@@ -1,12 +1,13 @@
 """The net cost of one execution, with its 95% interval."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tscbench.analysis import core
 from tscbench.analysis.estimate import Estimate, across_calls, across_sets
+from tscbench.analysis.figure import Crowding, Figure
 from tscbench.analysis.rounds import Floats, Rounds
 from tscbench.result import Machine
 
@@ -19,6 +20,7 @@ ANCHOR_CYCLES = 1.0
 _LOOP_CYCLES = 2.0
 # The range of this many figures holds their median at least 95% of the time.
 _SETS_TO_BRACKET_A_MEDIAN = 6
+_LEAST_BUSY_ROUNDS = 16
 _NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
 
 
@@ -44,6 +46,13 @@ class Cost:
     margin: float | None = None
     precise: bool = False
     warnings: list[str] = field(default_factory=list)
+    # What a comparison needs.
+    figure: Figure | None = None
+    # For each complete round: its net cost, and whether the estimate rests on it.
+    by_round: Floats | None = None
+    used: NDArray[np.bool_] | None = None
+    ticks_a_unit: float = 1
+    varies_with_alignment: bool = False
 
 
 def in_instructions(rounds: Rounds) -> Cost:
@@ -52,9 +61,13 @@ def in_instructions(rounds: Rounds) -> Cost:
     value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
     if rounds.calls is not None:
         value = float(np.quantile(net, 0.5, weights=rounds.calls, method="inverted_cdf"))
+    figure = Figure.of(by_set, value) if low != high else Figure(value, 0, 1, by_set)
+    cost = Cost(figure=figure, by_round=net, used=np.full(len(net), True))
     if low != high and len(by_set) < _SETS_TO_BRACKET_A_MEDIAN:
-        return Cost(Interval(value), warnings=[_few_sets(len(by_set))])
-    return Cost(Interval(value, low, high), margin=(high - low) / 2, precise=low == high)
+        return replace(cost, net=Interval(value), warnings=[_few_sets(len(by_set))])
+    return replace(
+        cost, net=Interval(value, low, high), margin=(high - low) / 2, precise=low == high
+    )
 
 
 def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
@@ -88,7 +101,24 @@ def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
         and estimate.margin is not None
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
         warnings=_doubts(estimate, quiet, machine),
-    )
+        figure=Figure(
+            estimate.value, estimate.error, len(estimate.parts) - 1, estimate.parts,
+            _crowding(net / cycle, quiet, estimate),
+        ),
+        by_round=net / cycle,
+        used=used,
+        ticks_a_unit=float(cycle[used].mean()),
+        varies_with_alignment=bool(_notable_spread(estimate)),
+    )  # fmt: skip
+
+
+def _crowding(values: Floats, quiet: core.Quiet, estimate: Estimate) -> Crowding | None:
+    if quiet.busy is None:
+        return None
+    exposure = None
+    if quiet.busy.sum() >= _LEAST_BUSY_ROUNDS:
+        exposure = abs(float(np.quantile(values[quiet.busy], 0.75)) - estimate.value)
+    return Crowding(quiet.nop, quiet.add, quiet.always_slow or not quiet.enough, exposure)
 
 
 def _estimate(values: Floats, rounds: Rounds, used: NDArray[np.bool_]) -> Estimate:
@@ -133,11 +163,15 @@ def _doubts(estimate: Estimate, quiet: core.Quiet, machine: Machine) -> list[str
             f"only {quiet.share:.0%} of the rounds were quiet, so the cost may be high: "
             "the SMT sibling was busy; idle it or try another --cpu"
         )
-    if estimate.by_alignment:
-        low, high = estimate.by_alignment
-        if high - low > max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * estimate.value):
-            doubts.append(
-                f"the cost goes from {low:.1f} to {high:.1f} cycles with the code's alignment; "
-                "the figure is the mean over alignments"
-            )
+    if spread := _notable_spread(estimate):
+        doubts.append(
+            f"the cost goes from {spread[0]:.1f} to {spread[1]:.1f} cycles with the code's "
+            "alignment; the figure is the mean over alignments"
+        )
     return doubts
+
+
+def _notable_spread(estimate: Estimate) -> tuple[float, float] | None:
+    low, high = estimate.by_alignment or (0, 0)
+    notable = high - low > max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * estimate.value)
+    return (low, high) if notable else None

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from tscbench.analysis.rounds import Floats, Integers
 from tscbench.result import Ensemble
 
 # With more than this share missing from the histograms, p99 could be far off.
@@ -16,26 +17,47 @@ _TIMES_CHANCE, _LEAST_OUTLIERS, _NOTABLE_SHARE = 5, 10, 0.03
 
 
 @dataclass(frozen=True)
+class Histogram:
+    # Ascending.
+    values: Floats
+    counts: Integers
+
+    def quantile(self, share: float) -> float:
+        return float(np.quantile(self.values, share, weights=self.counts, method="inverted_cdf"))
+
+
+@dataclass(frozen=True)
 class Distribution:
-    count: int
-    outliers: int
-    minimum: int
-    mean: float
-    deviation: float
-    p99: int | None
+    """Other tools' logs leave much of it unknown."""
+
+    count: int | None = None
+    outliers: int | None = None
+    minimum: float | None = None
+    mean: float | None = None
+    deviation: float | None = None
+    p99: float | None = None
+    histogram: Histogram | None = None
+
+
+def pool(ensembles: Iterable[Ensemble]) -> Histogram | None:
+    bins: Counter[int] = Counter()
+    for ensemble in ensembles:
+        for ticks, times in ensemble.bins():
+            bins[ticks] += times
+    if not bins:
+        return None
+    values = sorted(bins)
+    counts = [min(bins[value], 2**48) for value in values]
+    return Histogram(np.array(values, dtype=float), np.array(counts))
 
 
 def describe(ensembles: Sequence[Ensemble]) -> Distribution:
     count = sum(e.count for e in ensembles)
     total = sum(int(e.sum) for e in ensembles)
     squares = sum(int(e.squares) for e in ensembles)
-    bins: Counter[int] = Counter()
-    for ensemble in ensembles:
-        for ticks, times in ensemble.histogram:
-            bins[ticks] += times
-    p99 = None
-    if bins.total() >= count * (1 - _TOLERABLE_OVERFLOW):
-        p99 = int(np.quantile(list(bins), 0.99, weights=list(bins.values()), method="inverted_cdf"))
+    histogram, p99 = pool(ensembles), None
+    if histogram and histogram.counts.sum() >= count * (1 - _TOLERABLE_OVERFLOW):
+        p99 = int(histogram.quantile(0.99))
     return Distribution(
         count=count,
         outliers=_outliers(ensembles),
@@ -43,7 +65,12 @@ def describe(ensembles: Sequence[Ensemble]) -> Distribution:
         mean=total / count,
         deviation=math.sqrt(max(count * squares - total * total, 0)) / count,
         p99=p99,
+        histogram=histogram,
     )
+
+
+def outlier_limit(median: float, step: float) -> float:
+    return median + abs(median) + 10 * step
 
 
 def _outliers(ensembles: Sequence[Ensemble]) -> int:

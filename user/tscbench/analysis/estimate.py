@@ -1,7 +1,7 @@
 """One figure from many rounds, with its uncertainty taken across sets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import SupportsFloat
 
 import numpy as np
@@ -23,9 +23,18 @@ class Estimate:
     sets: int
     # The lowest and highest figure by alignment, if they really differ.
     by_alignment: tuple[float, float] | None
+    # The figure of each group of sets by itself.
+    parts: list[float]
+
+    @property
+    def error(self) -> float | None:
+        """The standard error."""
+        if self.margin is None:
+            return None
+        return self.margin / float(stdtrit(len(self.parts) - 1, 0.975))
 
 
-def _midmean(values: Floats) -> float:
+def midmean(values: Floats) -> float:
     """A sibling that wakes briefly, or a fence whose cost jumps, spoils a whole round."""
     quarter = len(values) // 4
     return float(np.sort(values)[quarter : len(values) - quarter].mean())
@@ -46,20 +55,29 @@ def _alignment_matters(values: Floats, place: Integers) -> bool:
 
 
 def _by_place(values: Floats, place: Integers) -> list[float]:
-    return [_midmean(values[place == one]) for one in np.unique(place)]
+    return [midmean(values[place == one]) for one in np.unique(place)]
 
 
-def _jackknife(
-    figure: Callable[[NDArray[np.bool_]], SupportsFloat], sets: Integers
-) -> float | None:
-    """The margin, from how far the figure moves when each group of sets is left out."""
+def _groups(sets: Integers) -> list[NDArray[np.bool_]]:
     names, member = np.unique(sets, return_inverse=True)
     count = min(len(names), _MOST_GROUPS)
-    if count < 2:
-        return None
-    group = member * count // len(names)
-    partial = [float(figure(group != left_out)) for left_out in range(count)]
-    return float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * np.var(partial)))
+    return [member * count // len(names) == group for group in range(count)]
+
+
+def _jackknife(figure: Callable[[NDArray[np.bool_]], SupportsFloat], sets: Integers) -> Estimate:
+    """The margin comes from how far the figure moves when each group of sets is left out."""
+    groups = _groups(sets)
+    freedom, margin = len(groups) - 1, None
+    if freedom:
+        partial = [float(figure(~group)) for group in groups]
+        margin = float(stdtrit(freedom, 0.975) * np.sqrt(freedom * np.var(partial)))
+    return Estimate(
+        value=float(figure(np.full(len(sets), True))),
+        margin=margin,
+        sets=len(np.unique(sets)),
+        by_alignment=None,
+        parts=[float(figure(group)) for group in groups],
+    )
 
 
 def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimate:
@@ -69,20 +87,10 @@ def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimat
         place = np.zeros_like(place)
     figures = _by_place(values, place)
     repeated = len(values) >= 2 * len(figures) > 2
-
-    return Estimate(
-        value=float(np.mean(figures)),
-        margin=_jackknife(lambda kept: np.mean(_by_place(values[kept], place[kept])), sets),
-        sets=len(np.unique(sets)),
-        by_alignment=(min(figures), max(figures)) if repeated else None,
-    )
+    estimate = _jackknife(lambda kept: np.mean(_by_place(values[kept], place[kept])), sets)
+    return replace(estimate, by_alignment=(min(figures), max(figures)) if repeated else None)
 
 
 def across_calls(values: Floats, sets: Integers, calls: Integers) -> Estimate:
     """For a probe, whose rounds hold any number of calls: each call weighs the same."""
-    return Estimate(
-        value=float(np.average(values, weights=calls)),
-        margin=_jackknife(lambda kept: np.average(values[kept], weights=calls[kept]), sets),
-        sets=len(np.unique(sets)),
-        by_alignment=None,
-    )
+    return _jackknife(lambda kept: np.average(values[kept], weights=calls[kept]), sets)

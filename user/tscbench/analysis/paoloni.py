@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from tscbench.logs import Row
 from tscbench.result import Ensemble
 
 # All three start with CPUID and no fence after the read.
@@ -33,16 +34,26 @@ def _variance_of(values: Sequence[int]) -> int:
     return variance(len(values), sum(values), sum(value * value for value in values))
 
 
-def totals(ensembles: Sequence[Ensemble]) -> Totals:
-    minimums = [e.min for e in ensembles]
-    variances = [variance(e.count, int(e.sum), int(e.squares)) for e in ensembles]
+def rows(ensembles: Sequence[Ensemble]) -> list[Row]:
+    return [
+        Row(number, variance(e.count, int(e.sum), int(e.squares)), e.max - e.min, e.min)
+        for number, e in enumerate(ensembles)
+    ]
+
+
+def totals_of(rows: Sequence[Row]) -> Totals:
+    minimums, variances = [row.minimum for row in rows], [row.variance for row in rows]
     return Totals(
         spurious_minimums=sum(later < earlier for earlier, later in pairwise(minimums)),
         total_variance=sum(variances) // len(variances),
-        absolute_max_deviation=max(e.max - e.min for e in ensembles),
+        absolute_max_deviation=max(row.max_deviation for row in rows),
         variance_of_variances=_variance_of(variances),
         variance_of_minimums=_variance_of(minimums),
     )
+
+
+def totals(ensembles: Sequence[Ensemble]) -> Totals:
+    return totals_of(rows(ensembles))
 
 
 def inlier_variances(ensembles: Sequence[Ensemble]) -> list[int]:

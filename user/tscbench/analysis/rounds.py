@@ -20,11 +20,18 @@ class Identity(NamedTuple):
     param: int
     method: str
     context: str
-    # None for a probe on every CPU.
+    # None for a probe on every CPU, and in other tools' logs.
     cpu: int | None
     batch: int
     cache: str
     module: str
+
+
+class Trace(NamedTuple):
+    """The first samples of an ensemble, in order."""
+
+    ensemble: Ensemble
+    ticks: Integers
 
 
 @dataclass
@@ -35,6 +42,7 @@ class Series:
     runs: list[Run] = field(default_factory=list)
     rounds: list[dict[str, Ensemble]] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
 
     def of_role(self, role: str) -> list[Ensemble]:
         return [round_[role] for round_ in self.rounds if role in round_]
@@ -52,10 +60,22 @@ def _rounds_of(run: Run) -> dict[tuple[int, int], list[dict[str, Ensemble]]]:
     return found
 
 
+def _traces_of(run: Run) -> dict[tuple[int, int], list[Trace]]:
+    """By CPU and param."""
+    left = {cpu: np.frombuffer(kept, np.int64) for cpu, kept in run.samples.items()}
+    found = defaultdict(list)
+    for ensemble in run.of_role("snippet"):
+        cpu = run.cpu_of(ensemble)
+        if len(ticks := left.get(cpu, np.empty(0, np.int64))):
+            found[cpu, ensemble.param].append(Trace(ensemble, ticks[: ensemble.count]))
+            left[cpu] = ticks[ensemble.count :]
+    return found
+
+
 def group(runs: Iterable[Run]) -> list[Series]:
     found: dict[Identity, Series] = {}
     for run in runs:
-        start = run.start
+        start, traces = run.start, _traces_of(run)
         for (cpu, param), rounds in _rounds_of(run).items():
             identity = Identity(
                 start.snippet, param, start.method, start.context, None if start.every_cpu else cpu,
@@ -64,6 +84,7 @@ def group(runs: Iterable[Run]) -> list[Series]:
             series = found.setdefault(identity, Series(identity))
             series.runs.append(run)
             series.rounds += rounds
+            series.traces += traces[cpu, param]
             # A run through several values of param has one report for them all.
             if start.param == start.param_last:
                 series.reports += [report for report in run.reports if report.cpu == cpu]
@@ -75,6 +96,7 @@ def group(runs: Iterable[Run]) -> list[Series]:
 class Rounds:
     """One entry for each complete round, in gross ticks."""
 
+    snippets: list[Ensemble]
     sets: Integers
     alignments: Integers
     means: dict[str, Floats]
@@ -99,6 +121,7 @@ def complete_rounds(series: Series) -> Rounds | None:
     by_role = {role: [round_[role] for round_ in rounds] for role in ROLES}
     numbers: dict[tuple[int, int], int] = {}
     return Rounds(
+        snippets=by_role["snippet"],
         sets=np.array(
             [numbers.setdefault((e.run, e.set), len(numbers)) for e in by_role["snippet"]]
         ),

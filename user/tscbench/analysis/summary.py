@@ -1,12 +1,13 @@
 """All that is reported about each result of a recording."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 
-from tscbench.analysis import core, cost, distribution, paoloni, sweep
-from tscbench.analysis.rounds import Identity, Series, complete_rounds, group
-from tscbench.result import Machine, Recording, Run, StopReason
+from tscbench.analysis import core, cost, distribution, explain, paoloni, setup, sweep
+from tscbench.analysis.rounds import Floats, Identity, Integers, Series, complete_rounds, group
+from tscbench.logs import Row
+from tscbench.result import Job, Machine, Recording, Run, StopReason
 
 EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
 
@@ -22,29 +23,63 @@ class Probe:
 class Result:
     identity: Identity
     unit: str
-    ensembles: int
     cost: cost.Cost
     gross: distribution.Distribution
+    description: str = ""
+    # One for each ensemble.
+    rows: list[Row] = field(default_factory=list)
+    # Series of consecutive samples.
+    traces: list[Integers] | list[Floats] = field(default_factory=list)
     # The twin's minimum.
-    offset: int | None
-    totals: paoloni.Totals
+    offset: int | None = None
+    totals: paoloni.Totals | None = None
     # Gross ticks of the very first execution.
-    first: int | None
-    events: dict[str, int | None]
-    seed: int | None
-    probe: Probe | None
-    stopped: StopReason
-    warnings: list[str]
+    first: int | None = None
+    events: dict[str, int | None] = field(default_factory=lambda: dict.fromkeys(EVENTS))
+    seed: int | None = None
+    probe: Probe | None = None
+    stopped: StopReason | None = None
+    # Which of several runs in another tool's log.
+    run: int | None = None
+    findings: list[explain.Finding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Correlation:
+    first: str
+    second: str
+    r: float
+    count: int
 
 
 @dataclass(frozen=True)
 class Summary:
     target: str
-    machine: Machine
     unit: str
-    partial: bool
     results: list[Result]
-    sweeps: list[sweep.Sweep]
+    # None for another tool's log.
+    machine: Machine | None = None
+    setup: dict[str, str | None] = field(default_factory=dict)
+    partial: bool = False
+    sweeps: list[sweep.Sweep] = field(default_factory=list)
+    variants: list[list[Job]] = field(default_factory=list)
+    correlations: list[Correlation] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    # About the file as a whole.
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def emulated(self) -> bool:
+        return self.machine is not None and self.machine.emulated
+
+    @property
+    def gross_unit(self) -> str:
+        return gross_unit(self.unit)
+
+
+def gross_unit(unit: str) -> str:
+    return "ticks" if unit == "cycles" else unit
 
 
 def summarize(recording: Recording) -> Summary:
@@ -52,11 +87,14 @@ def summarize(recording: Recording) -> Summary:
     unit = results[0].unit if results else _usual_unit(recording)
     return Summary(
         target=recording.target,
-        machine=recording.machine,
         unit=unit,
-        partial=recording.partial,
         results=results,
+        machine=recording.machine,
+        setup=setup.describe(recording),
+        partial=recording.partial,
         sweeps=sweep.find(((r.identity, r.cost.net) for r in results), unit == "instructions"),
+        variants=recording.variants,
+        failures=recording.failures,
     )
 
 
@@ -123,9 +161,9 @@ def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> It
         )
     if added := distribution.slow_path_ticks(series.of_role("snippet"), series.of_role("twin")):
         yield (
-            f"one sample in {gross.count / gross.outliers:.0f} is an outlier, more than "
-            "interrupts explain; the cost leaves them out, and they add "
-            f"{added / identity.batch:.1f} {'ticks' if unit == 'cycles' else unit} to the mean"
+            f"one sample in {(gross.count or 0) / (gross.outliers or 1):.0f} is an outlier, more "
+            "than interrupts explain; the cost leaves them out, and they add "
+            f"{added / identity.batch:.1f} {gross_unit(unit)} to the mean"
         )
 
 
@@ -133,20 +171,24 @@ def _result(series: Series, recording: Recording) -> Result:
     ensembles = series.of_role("snippet")
     unit, net = net_cost(series, recording)
     gross = distribution.describe(ensembles)
-    last, probe = series.runs[-1], _probe(series)
+    last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
+    identity = series.identity
     return Result(
-        identity=series.identity,
+        identity=identity,
         unit=unit,
-        ensembles=len(ensembles),
+        description=recording.descriptions.get((identity.module, identity.snippet), ""),
+        rows=rows,
+        traces=[trace.ticks for trace in series.traces],
         cost=net,
         gross=gross,
         offset=min((twin.min for twin in series.of_role("twin")), default=None),
-        totals=paoloni.totals(ensembles),
+        totals=paoloni.totals_of(rows),
         first=series.reports[0].first_ticks if series.reports else None,
         events={name: _total(series, name) for name in EVENTS},
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
+        findings=explain.of_series(series, net, gross, unit, recording.machine.tsc_step),
         warnings=[
             *_warnings(series, unit, gross),
             *net.warnings,

@@ -10,9 +10,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import click
 
 from tscbench.cli.calibrate import calibrate
+from tscbench.cli.compare import compare
+from tscbench.cli.export import export
 from tscbench.cli.list import list_snippets
 from tscbench.cli.module import module
 from tscbench.cli.probe import probe
+from tscbench.cli.report import report
 from tscbench.cli.run import run
 from tscbench.cli.show import show
 from tscbench.errors import TscbenchError
@@ -24,7 +27,7 @@ EXIT_INTERRUPTED = 128 + signal.SIGINT
 
 
 @click.group(
-    commands=[calibrate, list_snippets, module, probe, run, show],
+    commands=[calibrate, compare, export, list_snippets, module, probe, report, run, show],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: tscbench run stores --param 10",
 )

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from tscbench.cli.values import parse_cpus, parse_params
+from tscbench.amount import Amount
+from tscbench.cli.values import parse_amount, parse_cpus, parse_params
 from tscbench.targets import launch
 
 MOST_ENSEMBLES = 1_000_000
@@ -98,6 +99,27 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+column_option = click.option(
+    "--column", metavar="NAME", help="In a table, the column that holds the samples."
+)
+
+
+def _amount(context: click.Context, option: click.Parameter, text: str | None) -> Amount | None:
+    try:
+        return None if text is None else parse_amount(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+threshold_option = click.option(
+    "--threshold", callback=_amount, metavar="AMOUNT",
+    help="The least change that counts, as in 5% or 0.3. Default: 0.5 cycle, or 1% within a "
+    "run and 3% between two; 0 on vm.",
+)  # fmt: skip
+gate_option = click.option(
+    "--fail-above", "limit", callback=_amount, metavar="AMOUNT",
+    help="Exit with 3 if a cost rose by more, as in 2% or 10, and with 4 if that is undecided.",
+)  # fmt: skip
 
 _TARGET_OPTIONS = (
     click.option(

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
+from tscbench.amount import Amount
 from tscbench.cli import selection
-from tscbench.cli.options import Options, measuring_options
-from tscbench.cli.sampling import sample
+from tscbench.cli.options import Options, gate_option, measuring_options, threshold_option
+from tscbench.cli.printing import Judging
+from tscbench.cli.sampling import interleave, sample
 from tscbench.cli.session import measure_and_print
 from tscbench.errors import TscbenchError
 from tscbench.render.progress import ProgressBar
-from tscbench.result import Snippet
+from tscbench.result import Job, Snippet
 from tscbench.targets import inline_asm
 from tscbench.targets.collector import Collector, UnsuitedSnippet
 
@@ -29,35 +31,64 @@ def _check_param(snippet: Snippet, param: int) -> None:
         )
 
 
-def _run(words: tuple[str, ...], options: Options, settings: dict[str, object]) -> None:
+def _show_progress(bar: ProgressBar, label: str, index: int, count: int, share: float) -> None:
+    bar.show(label, (index + share) / count)
+
+
+def _in_turn(
+    collector: Collector,
+    jobs: list[Job],
+    optional: set[str],
+    settings: dict[str, object],
+    options: Options,
+    bar: ProgressBar,
+) -> None:
+    """A snippet that only a glob named is left out if it does not suit the context."""
+    left_out: set[str] = set()
+
+    for index, job in enumerate(jobs):
+        name = job.full_name
+        try:
+            if name not in left_out:
+                its = settings | {"param": job.param}
+                progress = partial(_show_progress, bar, job.snippet, index, len(jobs))
+                sample(collector, name, its, options, progress)
+        except UnsuitedSnippet as reason:
+            left_out.add(name)
+            if name not in optional or len(left_out) == len({job.full_name for job in jobs}):
+                raise
+            click.echo(f"warning: left out: {reason}", err=True)
+
+
+def _run(
+    words: tuple[str, ...], options: Options, settings: dict[str, object], judging: Judging | None
+) -> int:
     files = selection.files_among(words)
+    settings = options.settings() | settings
 
     def measure(collector: Collector, bar: ProgressBar) -> None:
         chosen = selection.select(words, files, collector.snippets)
         demanded = selection.select(
             [word for word in words if not selection.is_glob(word)], files, collector.snippets
         )
-        jobs = [(s, param) for s in chosen for param in options.params or [s.param_default]]
-        for snippet, param in jobs:
-            _check_param(snippet, param)
+        jobs = []
+        for snippet in chosen:
+            collector.note(snippet)
+            for param in options.params or [snippet.param_default]:
+                _check_param(snippet, param)
+                jobs.append(Job(snippet.module, snippet.name, param))
+        if judging is None:
+            optional = {snippet.full_name for snippet in chosen if snippet not in demanded}
+            _in_turn(collector, jobs, optional, settings, options, bar)
+            return
+        groups = selection.variants(jobs, bool(options.params))
+        for index, group in enumerate(groups):
+            interleave(
+                collector, group, settings, options,
+                partial(_show_progress, bar, group[0].snippet, index, len(groups)),
+            )  # fmt: skip
 
-        def show_progress(index: int, share: float) -> None:
-            bar.show(jobs[index][0].name, (index + share) / len(jobs))
-
-        for index, (snippet, param) in enumerate(jobs):
-            its = options.settings() | settings | {"param": param}
-            try:
-                if snippet in chosen:
-                    sample(
-                        collector, snippet.full_name, its, options, partial(show_progress, index)
-                    )
-            except UnsuitedSnippet as reason:
-                chosen.remove(snippet)
-                if snippet in demanded or not chosen:
-                    raise
-                click.echo(f"warning: left out: {reason}", err=True)
-
-    measure_and_print(options, files, measure)
+    return measure_and_print(options, files, measure, judging)
 
 
 @click.command(epilog="Example: tscbench run mem_copy --param 64..4096x2")
@@ -80,6 +111,12 @@ def _run(words: tuple[str, ...], options: Options, settings: dict[str, object]) 
     "--seed", type=click.IntRange(0, 2**63), default=1, metavar="N",
     help="For tscbench_random(). Default: 1.",
 )  # fmt: skip
+@click.option(
+    "--compare", "comparing", is_flag=True,
+    help="Interleave the snippets, and judge each against the first.",
+)  # fmt: skip
+@threshold_option
+@gate_option
 @measuring_options
 def run(
     words: tuple[str, ...],
@@ -88,8 +125,11 @@ def run(
     context: str | None,
     batch: int | None,
     cold: bool,
+    comparing: bool,
+    threshold: Amount | None,
+    limit: Amount | None,
     **given: Any,
-) -> None:
+) -> int:
     """Measure snippets: built in, in loaded modules, or in your own file.
 
     Without --ensembles, each is sampled until the statistical part of its interval
@@ -99,8 +139,11 @@ def run(
         raise click.UsageError("name a snippet, a glob or a FILE.c, or give --asm")
     if repeat and not texts:
         raise click.UsageError("--repeat is for --asm; to repeat a snippet, use --batch")
+    if (threshold or limit) and not comparing:
+        raise click.UsageError("--threshold and --fail-above judge a comparison; add --compare")
     options = Options(**given)
+    settings = {"context": context, "batch": batch, "cold": 1 if cold else None}
     with tempfile.TemporaryDirectory(prefix="tscbench-") as folder:
         if texts:
             words += (str(inline_asm.write(texts, repeat or 1, Path(folder))),)
-        _run(words, options, {"context": context, "batch": batch, "cold": 1 if cold else None})
+        return _run(words, options, {**settings}, Judging(threshold, limit) if comparing else None)

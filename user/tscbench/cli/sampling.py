@@ -1,10 +1,10 @@
-"""Decides how long to sample one snippet."""
+"""Decides how long to sample, and in what order."""
 
 import time
 from collections.abc import Callable
 
 from tscbench.cli.options import MOST_RAW_SAMPLES, Options
-from tscbench.result import Run, Stop, StopReason
+from tscbench.result import Job, Run, Stop, StopReason, Variants
 from tscbench.targets.collector import Collector
 
 SECONDS_A_SNIPPET = 2.0
@@ -36,6 +36,13 @@ def sample(
     collector.note(Stop(run.start.run, reason))
 
 
+def _precise(runs: list[Run], collector: Collector) -> bool:
+    from tscbench.analysis.rounds import group
+    from tscbench.analysis.summary import net_cost
+
+    return all(net_cost(series, collector.recording)[1].precise for series in group(runs))
+
+
 def _until_precise(
     collector: Collector,
     snippet: str,
@@ -44,9 +51,6 @@ def _until_precise(
     progress: Callable[[float], None],
     seconds: float,
 ) -> tuple[Run, StopReason]:
-    from tscbench.analysis.rounds import group
-    from tscbench.analysis.summary import net_cost
-
     start = time.monotonic()
 
     def share_spent() -> float:
@@ -73,7 +77,45 @@ def _until_precise(
         if len(runs) >= next_look or out_of_time:
             # Each look costs time, and is a chance to stop on a lucky interval.
             next_look += next_look // 2
-            if all(net_cost(series, collector.recording)[1].precise for series in group(runs)):
+            if _precise(runs, collector):
                 return runs[-1], "precision"
         if out_of_time:
             return runs[-1], "time"
+
+
+def interleave(
+    collector: Collector,
+    jobs: list[Job],
+    settings: dict[str, object],
+    options: Options,
+    progress: Callable[[float], None],
+) -> None:
+    """One set of each in turn, there and back, so that the machine's moods fall on all alike."""
+    collector.note(Variants(jobs))
+    ensembles = options.ensembles or (_ENSEMBLES_ON_VM if options.target.name == "vm" else None)
+    sets = min(ensembles or _SETS_A_BATCH, _SETS_A_BATCH)
+    runs: list[Run] = []
+    start, next_look = time.monotonic(), _LEAST_BATCHES * _SETS_A_BATCH
+    reason: StopReason | None = None
+    while reason is None:
+        turn = len(runs) // len(jobs)
+        one_set = settings | {"samples": options.samples, "seed": options.seed + turn, "sets": 1}
+        if ensembles:
+            one_set["ensembles"] = len(range(turn, ensembles, sets))
+        else:
+            one_set |= {"ensembles": _ROUNDS_A_SET, "set_ms": round(_LONGEST_SET_SECONDS * 1000)}
+        for job in jobs[:: -1 if turn % 2 else 1]:
+            runs.append(
+                collector.run(job.full_name, one_set | {"param": job.param}, lambda _: None)
+            )
+        spent = (time.monotonic() - start) / SECONDS_A_SNIPPET / len(jobs)
+        progress((turn + 1) / sets if ensembles else min(spent, 1))
+        if ensembles:
+            reason = "count" if turn + 1 == sets else None
+        elif spent >= 1 and turn + 1 >= sets:
+            reason = "time"
+        elif turn + 1 >= next_look:
+            next_look += next_look // 2
+            reason = "precision" if _precise(runs, collector) else None
+    for run in runs[-len(jobs) :]:
+        collector.note(Stop(run.start.run, reason))

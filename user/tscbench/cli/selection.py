@@ -1,12 +1,13 @@
 """From what the user typed (names, globs, files) to snippets."""
 
 import difflib
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
-from tscbench.result import Snippet
+from tscbench.result import Job, Snippet
 from tscbench.targets.build import SnippetFile, name_modules
 
 
@@ -53,3 +54,20 @@ def _named(word: str, known: list[Snippet]) -> list[Snippet]:
         choices = " or ".join(snippet.full_name for snippet in found)
         raise TscbenchError(f"two modules have a snippet '{word}'; say {choices}")
     return found
+
+
+def variants(jobs: list[Job], params_given: bool) -> list[list[Job]]:
+    """The groups that --compare interleaves, each with its baseline first."""
+    names = Counter(name for _, name in {(job.module, job.snippet) for job in jobs})
+    alone = names.total() == 1
+    # As with old.c and new.c, which define the same snippets.
+    by_name = min(names.values()) > 1
+    groups = defaultdict(list)
+    for job in jobs:
+        groups[job.snippet * by_name, job.param * (params_given and not alone)].append(job)
+    if len(jobs) == 1:
+        raise TscbenchError(
+            f"--compare has only '{jobs[0].snippet}' to measure; "
+            "name two snippets or more, or give --param two values"
+        )
+    return list(groups.values())

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from tscbench.cli.options import Options
-from tscbench.cli.show import print_recording
+from tscbench.cli.printing import Judging, print_recording
 from tscbench.errors import TscbenchError
-from tscbench.formats import result_file
+from tscbench.formats import output_file
 from tscbench.render.progress import ProgressBar
-from tscbench.result import Recording
+from tscbench.result import Compiler, Recording
+from tscbench.targets import build
 from tscbench.targets.build import SnippetFile
 from tscbench.targets.collector import Collector, InterruptedRun
 from tscbench.targets.launch import launch
@@ -37,25 +38,31 @@ def connect(
     options: Options, files: list[SnippetFile], recording: Recording
 ) -> Iterator[Collector]:
     with (
-        result_file.writing(options.output, lambda: recording.has_samples) as store,
+        output_file.writing(options.output, lambda: recording.has_samples) as store,
         launch(options.target, files) as link,
     ):
         collector = Collector(link, recording, store, options.timeout)
         with _deferring_signals(collector):
             collector.start()
+            if files and options.target.name == "user":
+                collector.note(Compiler(build.compiler_version()))
             yield collector
             collector.finish()
 
 
 def measure_and_print(
-    options: Options, files: list[SnippetFile], measure: Callable[[Collector, ProgressBar], None]
-) -> None:
+    options: Options,
+    files: list[SnippetFile],
+    measure: Callable[[Collector, ProgressBar], None],
+    judging: Judging | None = None,
+) -> int:
+    """Returns the exit code."""
     recording = Recording()
     try:
         with connect(options, files, recording) as collector, closing(ProgressBar()) as bar:
             measure(collector, bar)
     except (TscbenchError, InterruptedRun):
         if recording.has_samples:
-            print_recording(recording, options.as_json)
+            print_recording(recording, options.as_json, Judging())
         raise
-    print_recording(recording, options.as_json)
+    return print_recording(recording, options.as_json, judging or Judging())

@@ -2,6 +2,8 @@
 
 import re
 
+from tscbench.amount import Amount
+
 MOST_PARAMS = 10_000
 MOST_CPUS = 256
 _PARAM_LIMIT = 2**64
@@ -45,3 +47,13 @@ def parse_cpus(text: str) -> tuple[int, ...]:
             raise ValueError(f"{text} has too many CPUs; give at most {MOST_CPUS}")
         cpus += these
     return tuple(dict.fromkeys(cpus))
+
+
+def parse_amount(text: str) -> Amount:
+    match = re.fullmatch(r"\s*\+?([0-9]{1,12}(?:\.[0-9]*)?|\.[0-9]+)\s*(%?)\s*", text)
+    if not match:
+        raise ValueError(
+            f"'{text}' is not an amount; write a share such as 2%, "
+            "or a number of cycles or instructions such as 1.5"
+        )
+    return Amount(share=float(match[1]) / 100) if match[2] else Amount(absolute=float(match[1]))

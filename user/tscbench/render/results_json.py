@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from tscbench.analysis.distribution import Distribution
 from tscbench.analysis.summary import Result, Summary
 from tscbench.analysis.sweep import Sweep
 
@@ -20,26 +21,35 @@ def _sweep(sweep: Sweep) -> dict[str, object]:
 
 
 def _result(result: Result) -> dict[str, object]:
+    gross = result.gross
+    # A column of samples may be in a unit of time.
+    ticks = gross if result.unit in ("cycles", "instructions", "ticks") else Distribution()
     return result.identity._asdict() | {
-        "ensembles": result.ensembles,
-        "total_samples": result.gross.count,
+        "description": result.description,
+        "run": result.run,
+        "ensembles": len(result.rows) or None,
+        "total_samples": gross.count,
         "cost": asdict(result.cost.net),
         "cost_ticks": asdict(result.cost.ticks),
         "cost_ns": asdict(result.cost.ns),
         "statistical_margin": result.cost.margin,
         "stopped": result.stopped,
-        "min_ticks": result.gross.minimum,
-        "mean_ticks": result.gross.mean,
-        "stddev_ticks": result.gross.deviation,
-        "p99_ticks": result.gross.p99,
-        "outliers": result.gross.outliers,
+        "min_ticks": ticks.minimum,
+        "mean_ticks": ticks.mean,
+        "stddev_ticks": ticks.deviation,
+        "p99_ticks": ticks.p99,
+        "outliers": gross.outliers,
         "offset_ticks": result.offset,
-        "totals": asdict(result.totals),
+        "totals": asdict(result.totals) if result.totals else None,
         "first_ticks": result.first,
         "events": result.events,
         "seed": result.seed,
         "probe": asdict(result.probe) if result.probe else None,
         "counters": {},
+        "findings": [
+            {"kind": finding.kind, "text": finding.text} | finding.figures
+            for finding in result.findings
+        ],
         "warnings": result.warnings,
     }
 
@@ -48,8 +58,11 @@ def as_json(summary: Summary) -> dict[str, object]:
     return {
         "target": summary.target,
         "unit": summary.unit,
-        "emulated": summary.machine.emulated,
+        "emulated": summary.emulated,
         "partial": summary.partial,
+        "machine": summary.setup,
+        "warnings": summary.warnings,
         "results": [_result(result) for result in summary.results],
+        "correlations": [asdict(correlation) for correlation in summary.correlations],
         "sweeps": [_sweep(sweep) for sweep in summary.sweeps],
     }

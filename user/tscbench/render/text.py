@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from tscbench.result import Machine
 
 if TYPE_CHECKING:
+    from tscbench.analysis.cost import Interval
     from tscbench.analysis.paoloni import Totals
 
 UNAVAILABLE = "n/a"
@@ -26,7 +27,19 @@ def number(value: float | None, decimals: int = 0) -> str:
     return UNAVAILABLE if value is None else f"{value:z.{decimals}f}"
 
 
-def totals_cells(totals: "Totals") -> list[str]:
+def bounds_of(interval: "Interval", decimals: int) -> str:
+    if interval.low == interval.high:
+        return ""
+    return f"[{number(interval.low, decimals)}, {number(interval.high, decimals)}]"
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def totals_cells(totals: "Totals | None") -> list[str]:
+    if totals is None:
+        return [UNAVAILABLE] * len(TOTALS_HEADINGS)
     return [str(value) if value < 10**8 else f"{value:.1e}" for value in vars(totals).values()]
 
 

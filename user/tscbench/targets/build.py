@@ -146,3 +146,10 @@ def user_collector(files: list[SnippetFile], folder: Path) -> Path:
         cwd=folder, failure="the snippets do not link",
     )  # fmt: skip
     return folder / "tscbench-collect"
+
+
+def compiler_version() -> str:
+    """As the compiler's own __VERSION__ has it."""
+    return tools.run(
+        "cc", "-dumpfullversion", "-dumpversion", failure="cc does not tell its version"
+    ).strip()

@@ -67,15 +67,16 @@ class Guest(Link):
 
 
 def _write_initramfs(
-    folder: Path, files: Iterable[Path], mirrored: Iterable[Path], script: str
+    kernel: Kernel, folder: Path, files: Iterable[Path], mirrored: Iterable[Path], script: str
 ) -> None:
     busybox = tools.find("busybox")
     if b"/ld-linux" in Path(busybox).read_bytes()[:4096]:
         raise TscbenchError(f"{busybox} is linked dynamically; install busybox-static")
     root = folder / "root"
-    for name in ("bin", "dev", "proc", "sys", "tmp"):
+    for name in ("bin", "boot", "dev", "proc", "sys", "tmp"):
         (root / name).mkdir(parents=True)
     shutil.copy(busybox, root / "bin/busybox")
+    shutil.copy(kernel.headers / "include/config/auto.conf", root / f"boot/config-{kernel.release}")
     for file in files:
         shutil.copy(file, root)
     for file in mirrored:
@@ -130,7 +131,7 @@ def boot(
         ) from error
     with tempfile.TemporaryDirectory(prefix="tscbench-") as scratch:
         folder = Path(scratch)
-        _write_initramfs(folder, files, mirrored, script)
+        _write_initramfs(kernel, folder, files, mirrored, script)
         with (folder / "qemu.log").open("wb") as log:
             process = tools.spawn(command(kernel, hardware), folder, log.fileno())
         with closing(Guest(process, folder)) as guest:

@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Amount:
+    """The larger of a share of a baseline and a figure in its unit."""
+
+    share: float = 0
+    absolute: float = 0
+
+    def of(self, baseline: float) -> float:
+        return max(self.share * abs(baseline), self.absolute)
+
+    def in_words(self, unit: str) -> str:
+        share = [f"{self.share * 100:g}%"] * bool(self.share)
+        return " or ".join(share + [f"{self.absolute:g} {unit}"] * bool(self.absolute or not share))

@@ -1,0 +1,232 @@
+"""Verdicts on variants against a baseline, and the gate that follows from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import geometric_mean
+from typing import Literal
+
+from tscbench.amount import Amount
+from tscbench.analysis import change, pairing, setup
+from tscbench.analysis.change import Anova, Verdict
+from tscbench.analysis.cost import FLOOR_CYCLES, Interval
+from tscbench.analysis.figure import Figure, pool
+from tscbench.analysis.pairing import Side
+from tscbench.analysis.rounds import Identity
+from tscbench.analysis.summary import Result, Summary
+from tscbench.errors import TscbenchError
+from tscbench.words import list_briefly
+
+SHARE_WITHIN_A_RUN, SHARE_BETWEEN_RUNS = 0.01, 0.03
+# From this many runs a side, what differs between runs is in the interval.
+_RUNS_TO_KNOW_THEIR_SPREAD = 3
+Outcome = Literal["passed", "failed", "undecided"]
+
+
+@dataclass(frozen=True)
+class Pair:
+    baseline: Identity
+    identity: Identity
+    # Its place among the variants; the baseline's is 0.
+    variant: int
+    before: Interval
+    after: Interval
+    change: Interval
+    # Unknown where the baseline is too near zero to divide by.
+    percent: Interval
+    threshold: float | None
+    verdict: Verdict
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Gate:
+    limit: Amount
+    outcome: Outcome
+    # The pairs that decided it, if it did not pass.
+    pairs: list[Pair]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    unit: str
+    emulated: bool
+    # Empty for variants within one run.
+    sides: list[Side]
+    pairs: list[Pair]
+    # Results that lack a partner, with their side's place.
+    unpaired: list[tuple[int, Identity]]
+    anovas: list[tuple[Identity, Anova]]
+    threshold: Amount
+    # What differs between the machines: each side's value.
+    differences: dict[str, list[str | None]] = field(default_factory=dict)
+    incomplete: bool = False
+    gate: Gate | None = None
+
+    @property
+    def variants(self) -> list[int]:
+        return sorted({pair.variant for pair in self.pairs})
+
+    def geomean(self, variant: int) -> float | None:
+        """Of after / before."""
+        ratios = [
+            1 + pair.percent.value / 100
+            for pair in self.pairs
+            if pair.variant == variant and pair.percent.value is not None
+        ]
+        return geometric_mean(ratios) if ratios and min(ratios) > 0 else None
+
+
+def _figure(results: list[Result]) -> Figure | None:
+    figures = [result.cost.figure for result in results if result.cost.figure]
+    return pool(figures) if figures else None
+
+
+def _cost(results: list[Result], figure: Figure | None) -> Interval:
+    if figure is None:
+        return Interval()
+    if len(results) == 1 and results[0].cost.net.value is not None:
+        return results[0].cost.net
+    half = change.margin(figure, Figure(0, 0, 1, []))
+    if half is None:
+        return Interval(figure.value)
+    return Interval(figure.value, figure.value - half, figure.value + half)
+
+
+def _doubts(before: Figure | None, after: Figure | None, same_model: bool) -> Iterator[str]:
+    if before is None or after is None:
+        yield "a side has no cost in this unit; 'tscbench show' says why"
+    elif before.error is None or after.error is None:
+        yield (
+            "one figure a side, or a single set, cannot be told from noise; "
+            "give several runs a side"
+        )
+    else:
+        for name, one, other in (("before", before, after), ("after", after, before)):
+            if (extra := change.inflation(one, other, same_model)) > FLOOR_CYCLES:
+                yield (
+                    f"the SMT sibling was busy in the run {name}, whose cost may be up to "
+                    f"{extra:.1f} high; the interval allows for it, so measure again"
+                )
+
+
+@dataclass(frozen=True)
+class _Rules:
+    threshold: Amount
+    rows: int
+    same_model: bool
+    smallest_baseline: float
+
+    def pair(self, variant: int, befores: list[Result], afters: list[Result]) -> Pair:
+        before, after = _figure(befores), _figure(afters)
+        moved, percent, threshold = Interval(), Interval(), None
+        if before and after:
+            moved = change.interval(before, after, self.rows, self.same_model)
+            threshold = self.threshold.of(before.value)
+            if before.value > self.smallest_baseline:
+                percent = moved.times(100 / before.value)
+        return Pair(
+            befores[0].identity, afters[0].identity, variant, _cost(befores, before),
+            _cost(afters, after), moved, percent, threshold, change.judge(moved, threshold or 0),
+            list(_doubts(before, after, self.same_model)),
+        )  # fmt: skip
+
+
+def _compare(
+    summaries: list[Summary], things: list[list[list[Result]]], threshold: Amount
+) -> Comparison:
+    unit = summaries[0].unit
+    matches = [
+        (variant, thing[0], results)
+        for thing in things
+        for variant, results in enumerate(thing)
+        if variant and results and thing[0]
+    ]
+    models = {summary.setup.get("CPU") for summary in summaries}
+    rules = _Rules(threshold, len(matches), len(models) == 1, FLOOR_CYCLES * (unit == "cycles"))
+    anovas = []
+    for thing in things:
+        figures = [figure for results in thing if (figure := _figure(results))]
+        if len(figures) > 2 and thing[0] and (test := change.anova(figures)):
+            anovas.append((thing[0][0].identity, test))
+    return Comparison(
+        unit=unit,
+        emulated=any(summary.emulated for summary in summaries),
+        sides=[],
+        pairs=[rules.pair(*match) for match in matches],
+        unpaired=[
+            (place, results[0].identity)
+            for thing in things
+            for place, results in enumerate(thing)
+            if results and not (all(thing) or (place and thing[0]))
+        ],
+        anovas=anovas,
+        threshold=threshold,
+        incomplete=any(summary.partial or summary.failures for summary in summaries),
+    )
+
+
+def _usual_threshold(unit: str, share: float) -> Amount:
+    if unit == "instructions":
+        return Amount()
+    return Amount(share, FLOOR_CYCLES if unit in ("cycles", "ticks") else 0)
+
+
+def within_run(summary: Summary, threshold: Amount | None = None) -> Comparison:
+    usual = _usual_threshold(summary.unit, SHARE_WITHIN_A_RUN)
+    return _compare([summary], pairing.within_run(summary), threshold or usual)
+
+
+def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comparison:
+    summaries = [summary for side in sides for summary in side.summaries]
+    if len({result.unit for one in summaries for result in one.results}) > 1:
+        units = (
+            f"{side.name} is in {' and '.join(sorted({one.unit for one in side.summaries}))}"
+            for side in sides
+        )
+        raise TscbenchError(
+            f"different units cannot be compared: {', '.join(units)}; "
+            "measure every side on the same target"
+        )
+    things = pairing.across_files(sides)
+    runs = min((len(results) for thing in things for results in thing if results), default=0)
+    share = SHARE_WITHIN_A_RUN if runs >= _RUNS_TO_KNOW_THEIR_SPREAD else SHARE_BETWEEN_RUNS
+    found = _compare(summaries, things, threshold or _usual_threshold(summaries[0].unit, share))
+    if not found.pairs:
+        contents = (
+            f"{side.name} has "
+            + list_briefly(_in_full(identity) for at, identity in found.unpaired if at == place)
+            for place, side in enumerate(sides)
+        )
+        raise TscbenchError(
+            f"no result is on both sides: {'; '.join(contents)}. Measure them with the same "
+            "settings; for different snippets, use 'tscbench run A B --compare'"
+        )
+    setups = [[summary.setup for summary in side.summaries] for side in sides]
+    return replace(found, sides=list(sides), differences=setup.differences(setups))
+
+
+def _in_full(one: Identity) -> str:
+    settings = f"param {one.param}, {one.method}, {one.context}, batch {one.batch}, {one.cache}"
+    return f"{one.snippet} ({settings})"
+
+
+def _outcome(pair: Pair, limit: Amount) -> Outcome:
+    if pair.change.low is None or pair.change.high is None:
+        return "undecided"
+    most = limit.of(pair.before.value or 0)
+    if pair.change.high <= most:
+        return "passed"
+    return "failed" if pair.change.low > most and pair.verdict == "slower" else "undecided"
+
+
+def with_gate(comparison: Comparison, limit: Amount | None) -> Comparison:
+    if limit is None:
+        return comparison
+    if comparison.unit == "cycles":
+        limit = replace(limit, absolute=max(limit.absolute, FLOOR_CYCLES))
+    gate = Gate(limit, "undecided" if comparison.incomplete else "passed", [])
+    outcomes: tuple[Outcome, ...] = ("undecided", "failed")
+    for outcome in outcomes:
+        if pairs := [pair for pair in comparison.pairs if _outcome(pair, limit) == outcome]:
+            gate = Gate(limit, outcome, pairs)
+    return replace(comparison, gate=gate)

@@ -1,0 +1,59 @@
+"""A cost as evidence: what a test of it against another needs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Crowding:
+    """How much the core was shared in the rounds that gave the cost."""
+
+    # Cycles for each NOP of the canary and each link of the add chain.
+    nop: float
+    add: float
+    too_few_quiet: bool
+    # How far a busy sibling moved this cost; None if it was seldom busy.
+    exposure: float | None
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    # The standard error and its degrees of freedom; None from a single set.
+    error: float | None
+    freedom: int
+    # Independent figures: of groups of sets, or of whole runs.
+    parts: list[float]
+    crowding: Crowding | None = None
+    # It may be off by this much, however often it is repeated.
+    grain: float = 0
+
+    @staticmethod
+    def of(parts: Sequence[float], value: float | None = None) -> "Figure":
+        count = len(parts)
+        error = float(np.std(parts, ddof=1)) / math.sqrt(count) if count > 1 else None
+        return Figure(float(np.mean(parts)) if value is None else value, error, count - 1, [*parts])
+
+
+def pool(figures: Sequence[Figure]) -> Figure:
+    """Of separate runs, which differ by more than their sets show: each counts as one."""
+    if len(figures) == 1:
+        return figures[0]
+    pooled = Figure.of([figure.value for figure in figures])
+    within = math.hypot(*(figure.error or 0 for figure in figures)) / len(figures)
+    if within > (pooled.error or 0):
+        pooled = replace(pooled, error=within, freedom=sum(one.freedom for one in figures))
+    crowdings = [figure.crowding for figure in figures if figure.crowding]
+    exposures = [one.exposure for one in crowdings if one.exposure is not None]
+    crowding = None
+    if crowdings:
+        crowding = Crowding(
+            nop=float(np.mean([one.nop for one in crowdings])),
+            add=float(np.mean([one.add for one in crowdings])),
+            too_few_quiet=any(one.too_few_quiet for one in crowdings),
+            exposure=max(exposures, default=None),
+        )
+    return replace(pooled, crowding=crowding, grain=max(figure.grain for figure in figures))

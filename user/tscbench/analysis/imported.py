@@ -1,0 +1,114 @@
+"""Results from other tools' logs. What a log does not say stays unknown."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from tscbench.analysis import explain, modes, paoloni
+from tscbench.analysis.cost import Cost, Interval
+from tscbench.analysis.distribution import Distribution, Histogram, outlier_limit
+from tscbench.analysis.figure import Figure
+from tscbench.analysis.pairing import COLUMN
+from tscbench.analysis.rounds import Identity
+from tscbench.analysis.summary import Correlation, Result, Summary
+from tscbench.errors import TscbenchError
+from tscbench.logs import Column, Log, Loop, PaoloniRun
+
+_MOST_COLUMNS_TO_CORRELATE = 32
+
+
+def _identity(name: str, method: str, param: int = 0) -> Identity:
+    return Identity(name, param, method, "unknown", None, 1, "unknown", "")
+
+
+def _of_paoloni(run: PaoloniRun) -> Result:
+    lowest = min(row.minimum for row in run.rows)
+    step = math.gcd(*(x for row in run.rows for x in (row.minimum, row.max_deviation)))
+    return Result(
+        identity=_identity("paoloni", "paoloni"),
+        unit="ticks",
+        # Gross, but the offset cancels in a difference.
+        cost=Cost(figure=Figure(lowest, None, 0, [lowest], grain=step)),
+        gross=Distribution(minimum=lowest),
+        rows=run.rows,
+        offset=lowest if run.rows[0].number == 0 else None,
+        totals=replace(paoloni.totals_of(run.rows), **run.totals),
+    )
+
+
+def _of_loop(loop: Loop) -> Result:
+    ticks, rounded = Interval(loop.ticks), loop.calls is None
+    figure = Figure(loop.ticks, None, 0, [loop.ticks], grain=float(rounded))
+    return Result(
+        identity=_identity(loop.name, "time_bench", loop.step),
+        unit="ticks",
+        cost=Cost(net=ticks, ticks=ticks, ns=Interval(loop.ns), figure=figure),
+        gross=Distribution(count=loop.calls, mean=loop.ticks),
+    )
+
+
+def _of_column(column: Column) -> Result:
+    samples = np.array(column.values)
+    blank = np.isnan(samples)
+    samples = samples[~blank]
+    histogram = Histogram(*np.unique(samples, return_counts=True))
+    step = modes.infer_step(histogram)
+    inliers = samples[samples <= outlier_limit(histogram.quantile(0.5), step)]
+    value = float(inliers.mean())
+    gross = Distribution(
+        len(samples), len(samples) - len(inliers), float(samples.min()), float(samples.mean()),
+        float(samples.std()), histogram.quantile(0.99), histogram,
+    )  # fmt: skip
+    ticks, ns = (Interval(value if column.unit == unit else None) for unit in ("ticks", "ns"))
+    return Result(
+        identity=_identity(column.name, COLUMN),
+        unit=column.unit,
+        cost=Cost(Interval(value), ticks, ns, figure=Figure.of([value])),
+        gross=gross,
+        traces=[samples],
+        findings=explain.of_samples(samples, value, gross, column.unit, step),
+        warnings=[f"{blank.sum()} cells hold no number, and are left out"] * bool(blank.any()),
+    )
+
+
+def _correlations(columns: list[Column]) -> list[Correlation]:
+    found = []
+    for first, second in combinations(columns[:_MOST_COLUMNS_TO_CORRELATE], 2):
+        both = np.array([first.values, second.values])
+        both = both[:, ~np.isnan(both).any(axis=0)]
+        if both.shape[1] > 2 and np.ptp(both, axis=1).all():
+            r = float(np.corrcoef(both)[0, 1])
+            found.append(Correlation(first.name, second.name, r, both.shape[1]))
+    return found
+
+
+def _numbered(results: list[Result]) -> list[Result]:
+    runs, seen = Counter(result.identity for result in results), Counter[Identity]()
+    numbered = []
+    for result in results:
+        seen[result.identity] += 1
+        several = runs[result.identity] > 1
+        numbered.append(replace(result, run=seen[result.identity] if several else None))
+    return numbered
+
+
+def summarize(log: Log) -> Summary:
+    summary = Summary("imported", "ticks", [], warnings=log.notes)
+    if len(log.columns) > 1:
+        names = ", ".join(column.name for column in log.columns)
+        hint = f"no column is evidently the samples; give --column one of: {names}"
+        if not (correlations := _correlations(log.columns)):
+            raise TscbenchError(hint)
+        return replace(summary, correlations=correlations, warnings=[*log.notes, hint])
+    results = [
+        *map(_of_paoloni, log.runs),
+        *map(_of_loop, log.loops),
+        *map(_of_column, log.columns),
+    ]
+    notes = log.notes + ["results with no tsc_interval are rounded down to whole ticks"] * any(
+        loop.calls is None for loop in log.loops
+    )
+    return replace(summary, unit=results[0].unit, results=_numbered(results), warnings=notes)

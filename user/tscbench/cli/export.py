@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from tscbench.cli.options import column_option
+from tscbench.cli.printing import warn
+from tscbench.formats import output_file
+from tscbench.render import export as formats
+
+
+@click.command(epilog="Example: tscbench export stores.jsonl --format csv")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option("--format", "name", type=click.Choice(formats.FORMATS), required=True)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path),
+    help="Write here. Default: standard output.",
+)  # fmt: skip
+@column_option
+def export(file: Path, name: str, output: Path | None, column: str | None) -> None:
+    """Write a file's results for another tool.
+
+    gbench is Google Benchmark's JSON, gobench is Go's text for benchstat, and ktap is
+    for kselftest.
+    """
+    from tscbench import reading
+    from tscbench.render import overview
+
+    output_file.spare(output, [file])
+    summary = reading.results_in(file, column)
+    text = formats.render(summary, name)
+    if output:
+        output_file.write(output, text.encode())
+    else:
+        click.echo(text, nl=False)
+    warn(overview.warnings(summary))

@@ -1,0 +1,62 @@
+import re
+from pathlib import Path
+
+import click
+
+from tscbench.amount import Amount
+from tscbench.cli.options import column_option, threshold_option
+from tscbench.cli.printing import warn
+from tscbench.cli.sides import read_side
+from tscbench.errors import TscbenchError
+from tscbench.formats import output_file
+
+
+@click.command(epilog="Example: tscbench report before.jsonl after.jsonl -o report.html")
+@click.argument("words", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path),
+    help="The page. Default: report.html, unless there is --plots.",
+)  # fmt: skip
+@click.option(
+    "--plots", "folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+    help="Write each figure into this folder.",
+)  # fmt: skip
+@click.option(
+    "--plot-format", type=click.Choice(["svg", "png"]), default="svg", help="Default: svg."
+)
+@threshold_option
+@column_option
+def report(
+    words: tuple[str, ...],
+    output: Path | None,
+    folder: Path | None,
+    plot_format: str,
+    threshold: Amount | None,
+    column: str | None,
+) -> None:
+    """Write one HTML page, which works offline, with the verdict and the figures.
+
+    Several files are compared with the first, as by 'compare'.
+    """
+    from tscbench.analysis.comparison import across_files, within_run
+    from tscbench.render.report.page import Report
+
+    sides = [read_side(word, column) for word in words]
+    files = [pair for side in sides for pair in zip(side.files, side.summaries, strict=True)]
+    output = output or (None if folder else Path("report.html"))
+    output_file.spare(output, [Path(name) for name, _ in files])
+    comparisons, notes = [within_run(summary, threshold) for _, summary in files], []
+    if len(sides) > 1:
+        try:
+            comparisons.insert(0, across_files(sides, threshold))
+        except TscbenchError as error:
+            notes.append(f"the files are not compared: {error}")
+    page = Report(files, [one for one in comparisons if one.pairs], notes)
+    if output:
+        output_file.write(output, page.html().encode())
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, plot in enumerate(page.plots, 1):
+            name = re.sub(r"[^A-Za-z0-9_]+", "-", f"{plot.kind} {plot.subject[:60]}").strip("-")
+            output_file.write(folder / f"{number:02}-{name}.{plot_format}", plot.image(plot_format))
+    warn(notes + [f"{name}: {text}" for name, summary in files for text in summary.warnings])

@@ -1,0 +1,64 @@
+"""Tells what kind of file it is, and reads it."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.formats import columns, paoloni_log, result_file, time_bench
+from tscbench.formats.prefixes import Unwrapped
+from tscbench.logs import Log
+from tscbench.result import Recording
+
+LARGEST_LOG = 128 << 20
+_RECORD = re.compile(r'\{\s*"type"\s*:\s*"|"type"\s*:\s*"(header|ensemble)"')
+_LOGS = (paoloni_log, time_bench)
+_LONGEST_LINE = 1 << 20
+
+
+def read(path: Path, column: str | None = None, all_samples: bool = False) -> Recording | Log:
+    """Reads it once, so that it may be a pipe."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        head: list[str] = []
+        size = 0
+        while block := file.read(_LONGEST_LINE):
+            head.append(block + file.readline(_LONGEST_LINE))
+            size += len(head[-1])
+            if "\0" in block[:100]:
+                raise TscbenchError(
+                    f"{path}, line {block[: block.index(chr(0))].count(chr(10)) + 1}: this is "
+                    "binary or UTF-16, not text; unpack it, or save it as UTF-8"
+                )
+            if _RECORD.search(head[-1]):
+                return result_file.parse(chain(_lines(head), file), str(path), all_samples)
+            if size > LARGEST_LOG:
+                raise TscbenchError(
+                    f"{path} is no result file, and a log may have at most {LARGEST_LOG >> 20} "
+                    "MiB; cut out the part that has the measurements"
+                )
+    return _log(head, str(path), column)
+
+
+def _lines(blocks: list[str]) -> Iterator[str]:
+    return (line[0] for block in blocks for line in re.finditer(r".*\n|.+", block))
+
+
+def _log(blocks: list[str], name: str, column: str | None) -> Log:
+    readers = [kind for kind in _LOGS if any(map(kind.SIGNATURE.search, blocks))]
+    if not readers:
+        return columns.parse(_lines(blocks), name, column)
+    unwrapped = Unwrapped(_lines(blocks))
+    logs, errors = [], []
+    for reader in readers:
+        try:
+            logs.append(reader.parse(unwrapped, name))
+        except TscbenchError as error:
+            errors.append(error)
+    if not logs:
+        raise errors[0]
+    return Log(
+        runs=[run for log in logs for run in log.runs],
+        loops=[loop for log in logs for loop in log.loops],
+        notes=[*(note for log in logs for note in log.notes), *map(str, errors)],
+    )

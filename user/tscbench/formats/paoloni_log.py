@@ -1,0 +1,101 @@
+"""Reads the log of Paoloni's listing, and of those made from it."""
+
+import re
+from itertools import pairwise
+
+from tscbench.errors import TscbenchError
+from tscbench.formats.prefixes import Unwrapped, spelled
+from tscbench.logs import TOTALS, Log, PaoloniRun, Row
+from tscbench.words import list_briefly
+
+SIGNATURE = re.compile(r"loop_size\s*:|variance\s*\(cycles\)")
+_FIELDS = {
+    "number": "loop_size:",
+    "variance": "variance(cycles):",
+    "max_deviation": "max_deviation:",
+    "minimum": "min time:",
+}
+_LABELS = _FIELDS | {name: f"{words} =" for name, words in TOTALS.items()}
+# Digits that go on after a line's end count only where a semicolon closes them.
+_VALUE = r"(?:\d++\n\d++(?=\s*;)|\d++)"
+_ITEM = re.compile(
+    "|".join(f"{spelled(label)}(?P<{name}>{_VALUE})" for name, label in _LABELS.items())
+)
+_MORE_DIGITS = re.compile(r"\n\d+[ \t]*(\n|\Z)")
+_LONGEST_NUMBER = 20
+
+
+def _value(log: Unwrapped, item: re.Match[str], name: str) -> int:
+    digits, end = item[item.lastgroup or 0].replace("\n", ""), item.end()
+    if len(digits) > _LONGEST_NUMBER or re.match(r"[.,]\d", log.text[end : end + 2]):
+        problem = "is not a plain integer of 64 bits; give the log as it was printed"
+    elif _MORE_DIGITS.match(log.text, end) and log.fills_its_line(end):
+        problem = "may go on in the next line, which has only digits; join them, or delete it"
+    else:
+        return int(digits)
+    raise TscbenchError(f"{name}, line {log.line_at(end)}: the number at {digits[:24]} {problem}")
+
+
+def _missing(run: PaoloniRun) -> list[str]:
+    numbers = [-1, *(row.number for row in run.rows)]
+    return [
+        str(before + 1) + (f" to {after - 1}" if after - before > 2 else "")
+        for before, after in pairwise(numbers)
+        if after - before > 1
+    ]
+
+
+def _split_into_runs(log: Unwrapped, name: str) -> tuple[list[PaoloniRun], list[int]]:
+    """Also gives the lines of the rows that are not whole."""
+    runs: list[PaoloniRun] = []
+    broken, fields, start = [], list[int](), 0
+    for item in _ITEM.finditer(log.text):
+        key, value = item.lastgroup or "", _value(log, item, name)
+        if key in TOTALS:
+            if runs:
+                runs[-1].totals.setdefault(key, value)
+            continue
+        place = Row._fields.index(key)
+        if place != len(fields):
+            broken.append(log.line_at(start if fields else item.start()))
+            fields = []
+        if place == len(fields):
+            start = start if fields else item.start()
+            fields.append(value)
+        if len(fields) < len(Row._fields):
+            continue
+        row, fields = Row(*fields), []
+        last = runs[-1].rows[-1] if runs else None
+        if last and item.end() == len(log.text) and row.minimum < last.minimum / 5:
+            # The file ends within this number.
+            broken.append(log.line_at(start))
+            continue
+        if not last or runs[-1].totals or row.number <= last.number:
+            runs.append(PaoloniRun())
+        runs[-1].rows.append(row)
+    return runs, list(dict.fromkeys(broken + [log.line_at(start)] * bool(fields)))
+
+
+def parse(log: Unwrapped, name: str) -> Log:
+    runs, broken = _split_into_runs(log, name)
+    if not runs:
+        raise TscbenchError(
+            f"{name}, line {broken[0] if broken else 1}: no row of Paoloni's log is whole; each "
+            "needs loop_size, variance(cycles), max_deviation and min time"
+        )
+    notes = [f"the rows at line {list_briefly(broken)} are cut short, and left out"] * bool(broken)
+    distinct = list({(*run.rows, *run.totals.items()): run for run in runs}.values())
+    if len(distinct) < len(runs):
+        notes.append("a run is repeated word for word, as in a reply; it counts once")
+    if len(distinct) > 1:
+        notes.append(f"the log holds {len(distinct)} runs")
+    for index, run in enumerate(distinct, 1):
+        which = f" in run {index}" if len(distinct) > 1 else ""
+        if missing := _missing(run):
+            notes.append(f"rows are missing{which}: {list_briefly(missing)}")
+        if len(run.totals) < len(TOTALS):
+            notes.append(
+                f"totals are missing{which}, so the log may be cut short; "
+                "they were computed from the rows that are there"
+            )
+    return Log(runs=distinct, notes=notes)

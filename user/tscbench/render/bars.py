@@ -1,0 +1,48 @@
+"""A histogram in a few dozen bars, for the terminal and for plots."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tscbench.analysis.distribution import Histogram
+from tscbench.analysis.modes import infer_step
+from tscbench.analysis.rounds import Floats, Integers
+from tscbench.analysis.summary import Result, Summary
+
+_TAIL = 0.001
+# Over this ratio of longest to shortest, bars widen geometrically.
+_WIDE = 8
+
+
+@dataclass(frozen=True)
+class Bars:
+    edges: Floats
+    counts: Integers
+    # Samples past the last edge.
+    beyond: int
+    geometric: bool
+
+
+def bars_of(result: Result, summary: Summary, most: int) -> Bars | None:
+    histogram = result.gross.histogram
+    if histogram is None:
+        return None
+    step = summary.machine.tsc_step if summary.machine else infer_step(histogram)
+    return _divide(histogram, step, most)
+
+
+def _divide(histogram: Histogram, step: float, most: int) -> Bars:
+    """Every bar spans whole steps, or a coarse clock would draw a comb."""
+    first = round(float(histogram.values[0]) / step)
+    last = round(histogram.quantile(1 - _TAIL) / step) + 1
+    geometric = last - first > most and first > 0 and last > _WIDE * first
+    if geometric:
+        steps = np.unique(np.round(np.geomspace(first, last, most + 1)))
+    else:
+        width = math.ceil((last - first) / most)
+        steps = first + width * np.arange(math.ceil((last - first) / width) + 1, dtype=float)
+    edges = (steps - 0.5) * step
+    places = np.maximum(np.searchsorted(edges, histogram.values, "right") - 1, 0)
+    counts = np.bincount(places, histogram.counts, len(edges)).astype(np.int64)
+    return Bars(edges, counts[:-1], int(counts[-1]), geometric)

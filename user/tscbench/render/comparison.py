@@ -1,0 +1,179 @@
+"""A comparison in words and cells, and as a table that fits a commit message."""
+
+import textwrap
+from collections import Counter
+
+from tscbench.analysis.comparison import Comparison, Pair
+from tscbench.analysis.cost import Interval
+from tscbench.render.labels import labels
+from tscbench.render.text import UNAVAILABLE, one_line, table
+from tscbench.words import list_briefly
+
+WIDTH = 72
+HEADINGS = ["snippet", "before", "after", "change", "percent", "verdict"]
+_VERDICTS = ("slower", "faster", "inconclusive", "same")
+
+
+def _figure(value: float | None, exact: bool, sign: str = "") -> str:
+    if value is None:
+        return UNAVAILABLE
+    if abs(value) >= 1e9 or 0 < abs(value) < 1e-3 * exact:
+        return f"{value:{sign}.2e}"
+    whole = abs(value) >= 1000 or (exact and value % 1 == 0)
+    return f"{value:{sign}z.{0 if whole else 2 if abs(value) < 100 else 1}f}"
+
+
+def _percent(value: float | None) -> str:
+    if value is None:
+        return UNAVAILABLE
+    return f"{value:+z.{1 if abs(value) < 100 else 0}f}%" if abs(value) < 1e6 else f"{value:+.0e}%"
+
+
+def _has_bounds(interval: Interval) -> bool:
+    return interval.low != interval.high
+
+
+def _costs(pair: Pair, exact: bool) -> list[str]:
+    before, after = (_figure(side.value, exact) for side in (pair.before, pair.after))
+    return [before, after, _figure(pair.change.value, exact, "+"), _percent(pair.percent.value)]
+
+
+def _bounds(pair: Pair, exact: bool) -> list[str]:
+    change, percent = pair.change, pair.percent
+    return [
+        f"[{_figure(change.low, exact, '+')}, {_figure(change.high, exact, '+')}]"
+        * _has_bounds(change),
+        f"[{_percent(percent.low)}, {_percent(percent.high)}]" * _has_bounds(percent),
+    ]
+
+
+def pair_labels(comparison: Comparison) -> list[str]:
+    pairs = comparison.pairs
+    if comparison.sides:
+        return labels([pair.baseline for pair in pairs])
+    names = labels([one for pair in pairs for one in (pair.baseline, pair.identity)])
+    return [f"{before} -> {after}" for before, after in zip(names[::2], names[1::2], strict=True)]
+
+
+def tables(comparison: Comparison) -> list[tuple[str, list[list[str]], str]]:
+    """For each variant: a title, rows of HEADINGS and then the two intervals, and the mean."""
+    exact, sides = comparison.unit == "instructions", comparison.sides
+    named = list(zip(pair_labels(comparison), comparison.pairs, strict=True))
+    variants = comparison.variants
+    found = []
+    # Within a run, the labels name the variants.
+    for shown in [[variant] for variant in variants] if sides else [variants]:
+        rows = [
+            [label, *_costs(pair, exact), pair.verdict, *_bounds(pair, exact)]
+            for label, pair in named
+            if pair.variant in shown
+        ]
+        title = f"{sides[0].name} -> {sides[shown[0]].name}" if sides else ""
+        means = ", ".join(_ratio(comparison.geomean(variant)) for variant in shown)
+        found.append((one_line(title), rows, f"geometric mean of after / before: {means}"))
+    return found
+
+
+def _ratio(ratio: float | None) -> str:
+    return UNAVAILABLE if ratio is None else f"{ratio:.3f} ({_percent(100 * ratio - 100)})"
+
+
+def caption(comparison: Comparison) -> str:
+    rows = len(comparison.pairs)
+    return (
+        f"Cost in {comparison.unit}{' (emulated)' * comparison.emulated}, and its change "
+        f"[95% interval{f', corrected for {rows} rows' * (rows > 1)}]. "
+        f"Threshold: {comparison.threshold.in_words(comparison.unit)}."
+    )
+
+
+def headline(comparison: Comparison) -> str:
+    if len(comparison.pairs) > 1:
+        counts = Counter[str](pair.verdict for pair in comparison.pairs)
+        return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS if counts[verdict])
+    ((_, (row,), _),) = tables(comparison)
+    change = " ".join(filter(None, [row[3], row[6], comparison.unit]))
+    return f"{row[5]}: {row[0]}, {change}" + f" ({row[4]})" * (row[4] != UNAVAILABLE)
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    """All that follows the tables, a paragraph each."""
+    found = []
+    names = labels([identity for identity, _ in comparison.anovas])
+    for name, (_, test) in zip(names, comparison.anovas, strict=True):
+        f = "exact counts" if test.f is None else f"{test.f:.3g}"
+        found.append(
+            f"ANOVA over the variants of {name}: F({test.between_freedom}, "
+            f"{test.within_freedom}) = {f}, p = {test.p:.2g}"
+        )
+    for place in dict.fromkeys(place for place, _ in comparison.unpaired):
+        lone = labels([identity for at, identity in comparison.unpaired if at == place])
+        where = f"only in {comparison.sides[place].name}" if comparison.sides else "no partner"
+        found.append(f"{where}: {list_briefly(lone, 50)}")
+    found += [
+        f"{key} differs: " + " -> ".join(value or "unknown" for value in values)
+        for key, values in comparison.differences.items()
+    ]
+    if comparison.incomplete:
+        found.append("partial: a measurement was cut short, or a run failed")
+    if gate := comparison.gate:
+        named = zip(pair_labels(comparison), comparison.pairs, strict=True)
+        culprits = list_briefly(label for label, pair in named if pair in gate.pairs)
+        found.append(
+            f"gate at {gate.limit.in_words(comparison.unit)}: {gate.outcome}"
+            + f" for {culprits}" * bool(culprits)
+            + "; give more runs a side, or a higher limit" * (gate.outcome == "undecided")
+        )
+    return [one_line(text) for text in found]
+
+
+def warnings(comparison: Comparison) -> list[str]:
+    """Each once, with the rows that it is about."""
+    rows: dict[str, list[str]] = {}
+    for label, pair in zip(pair_labels(comparison), comparison.pairs, strict=True):
+        for text in pair.warnings:
+            rows.setdefault(text, []).append(label)
+    return [f"{list_briefly(names, 3)}: {text}" for text, names in rows.items()]
+
+
+def _wrap(text: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _lay_out(rows: list[list[str]], longest_name: int, aligned_bounds: bool) -> list[str]:
+    """A longer name gets a line of its own."""
+    cells = [HEADINGS]
+    for row in rows:
+        cells.append([row[0] * (len(row[0]) <= longest_name), *row[1:6]])
+        cells.append(["", "", "", *row[6:]] if aligned_bounds else [""])
+    heading, *laid = table(cells, left=(0, 5))
+    lines = [heading]
+    for row, figures, bounds in zip(rows, laid[::2], laid[1::2], strict=True):
+        lines += [*(_wrap(row[0]) if len(row[0]) > longest_name else ()), figures]
+        if any(row[6:]):
+            lines.append(
+                bounds or "  ".join(row[6:]).rjust(len(heading) - len("  verdict")).rstrip()
+            )
+    return lines
+
+
+def _fitted(rows: list[list[str]]) -> list[str]:
+    for longest_name, aligned_bounds in ((WIDTH, True), (12, True), (24, False), (0, False)):
+        lines = _lay_out(rows, longest_name, aligned_bounds)
+        if max(map(len, lines)) <= WIDTH:
+            break
+    return lines
+
+
+def as_text(comparison: Comparison) -> str:
+    sections = [textwrap.wrap(caption(comparison), WIDTH)]
+    sections += [
+        [*_wrap(title), *_fitted(rows), *_wrap(mean)] for title, rows, mean in tables(comparison)
+    ]
+    sections.append([line for text in remarks(comparison) for line in _wrap(text)])
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def with_bounds(row: list[str]) -> list[str]:
+    """A row of tables() with each interval beside its figure."""
+    return [*row[:3], f"{row[3]} {row[6]}".strip(), f"{row[4]} {row[7]}".strip(), row[5]]

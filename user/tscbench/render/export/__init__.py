@@ -1,0 +1,14 @@
+"""One file for each format, with a function `render(summary) -> str`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tscbench.analysis.summary import Summary
+
+FORMATS = ("csv", "gbench", "gobench", "ktap", "markdown", "paoloni")
+
+
+def render(summary: "Summary", name: str) -> str:
+    text: str = import_module(f"{__name__}.{name}").render(summary)
+    return text

@@ -1,0 +1,50 @@
+"""A row for each result. What is unknown is an empty cell."""
+
+import csv
+import io
+import re
+
+from tscbench.analysis.summary import Result, Summary
+from tscbench.render.text import one_line
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet takes a cell that begins so for a formula, and some split at semicolons."""
+    if not isinstance(cell, str):
+        return cell
+    return re.sub(r"(^|;)(?=[ \"]*[=+@-])", r"\1'", one_line(cell))
+
+
+def _row(result: Result, summary: Summary) -> dict[str, object]:
+    cost, gross = result.cost, result.gross
+    return result.identity._asdict() | {
+        "run": result.run,
+        "target": summary.target,
+        "emulated": summary.emulated,
+        "partial": summary.partial,
+        "unit": result.unit,
+        "cost": cost.net.value,
+        "low": cost.net.low,
+        "high": cost.net.high,
+        "cost_ticks": cost.ticks.value,
+        "cost_ns": cost.ns.value,
+        "ensembles": len(result.rows) or None,
+        "total_samples": gross.count,
+        "outliers": gross.outliers,
+        "gross_unit": summary.gross_unit,
+        "min": gross.minimum,
+        "mean": gross.mean,
+        "stddev": gross.deviation,
+        "p99": gross.p99,
+        "description": result.description,
+        "warnings": "; ".join(result.warnings),
+    }
+
+
+def render(summary: Summary) -> str:
+    rows = [_row(result, summary) for result in summary.results]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [list(rows[0]), *(map(_inert, row.values()) for row in rows)]
+    )
+    return text.getvalue()

@@ -1,0 +1,25 @@
+"""Go's benchmark text, for benchstat."""
+
+from tscbench.analysis.summary import Summary
+from tscbench.render.export import repetitions
+from tscbench.render.text import one_line
+
+
+def render(summary: Summary) -> str:
+    # benchstat compares only files that agree on these, so the kernel is not among them.
+    lines = [
+        "pkg: tscbench",
+        f"target: {one_line(summary.target)}{' (emulated)' * summary.emulated}",
+    ]
+    if summary.unit == "instructions":
+        lines.append("Unit instructions/op assume=exact")
+    for name, figures in repetitions.by_name(summary).items():
+        word = one_line(name).replace(" ", "_")
+        for result, figure in figures:
+            calls = repetitions.calls(result)
+            ns = repetitions.nanoseconds(result, figure) if result.unit != "ns" else None
+            lines.append(
+                f"Benchmark{word[:1].upper()}{word[1:]} {calls} {figure:.10g} {result.unit}/op"
+                + ("" if ns is None else f" {ns:.10g} ns/op")
+            )
+    return "\n".join(lines) + "\n"

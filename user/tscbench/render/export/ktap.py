@@ -1,0 +1,50 @@
+"""KTAP, for kselftest: a test for each result, with its figures as diagnostics."""
+
+from tscbench.analysis import comparison
+from tscbench.analysis.cost import Interval
+from tscbench.analysis.summary import Result, Summary
+from tscbench.render.comparison import pair_labels
+from tscbench.render.labels import named
+from tscbench.render.text import bounds_of, number, one_line
+
+# Passed, name, diagnostics.
+Test = tuple[bool, str, list[str]]
+
+
+def _amount(interval: Interval, unit: str) -> str:
+    return f"{number(interval.value, 2)} {bounds_of(interval, 2)} {unit}"
+
+
+def _figures(result: Result, summary: Summary) -> list[str]:
+    return [
+        f"cost: {_amount(result.cost.net, result.unit)}",
+        f"minimum: {number(result.gross.minimum)} {summary.gross_unit}, gross",
+        *(f"warning: {warning}" for warning in result.warnings),
+    ]
+
+
+def _verdicts(summary: Summary) -> list[Test]:
+    found = comparison.within_run(summary)
+    return [
+        (
+            pair.verdict != "slower",
+            label,
+            [f"{pair.verdict}: {_amount(pair.change, found.unit)}"],
+        )
+        for label, pair in zip(pair_labels(found), found.pairs, strict=True)
+    ]
+
+
+def render(summary: Summary) -> str:
+    tests = [(True, label, _figures(result, summary)) for label, result in named(summary.results)]
+    tests += _verdicts(summary)
+    tests += [(False, "run", [failure]) for failure in summary.failures]
+    tests += [(False, "complete", ["the measurement was cut short"])] * summary.partial
+    lines = ["KTAP version 1", f"1..{len(tests)}"]
+    lines.append(f"# target: {one_line(summary.target)}{' (emulated)' * summary.emulated}")
+    for place, (passed, name, diagnostics) in enumerate(tests, 1):
+        # A '#' would begin a directive, such as SKIP.
+        name = name.replace("#", "_")
+        lines += [f"# {name}: {one_line(text)}" for text in diagnostics]
+        lines.append(f"{'ok' if passed else 'not ok'} {place} {name}")
+    return "\n".join(lines) + "\n"

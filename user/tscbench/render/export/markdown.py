@@ -1,0 +1,31 @@
+"""Tables for a pull request or a wiki."""
+
+import re
+
+from tscbench.analysis import comparison
+from tscbench.analysis.summary import Summary
+from tscbench.render import comparison as compared
+from tscbench.render import overview
+from tscbench.render.text import one_line
+
+
+def _inert(text: str) -> str:
+    """An underscore within a word means nothing, and names are full of them."""
+    return re.sub(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
+
+
+def _table(rows: list[list[str]]) -> str:
+    lines = [" | ".join(map(_inert, row)) for row in rows]
+    lines.insert(1, " | ".join(["---", *["---:"] * (len(rows[0]) - 1)]))
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def render(summary: Summary) -> str:
+    blocks = [_inert(overview.caption(summary)), _table(overview.rows(summary))]
+    if (found := comparison.within_run(summary)).pairs:
+        blocks.append(_inert(compared.caption(found)))
+        for _, rows, mean in compared.tables(found):
+            blocks += [_table([compared.HEADINGS, *map(compared.with_bounds, rows)]), _inert(mean)]
+    if notes := overview.warnings(summary):
+        blocks.append("\n".join(f"- warning: {_inert(note)}" for note in notes))
+    return "\n\n".join(blocks) + "\n"

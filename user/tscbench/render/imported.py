@@ -1,0 +1,61 @@
+"""The tables for other tools' logs."""
+
+from tscbench.analysis.summary import Result, Summary
+from tscbench.render.labels import named
+from tscbench.render.text import TOTALS_HEADINGS, number, table, totals_cells
+
+Named = list[tuple[str, Result]]
+
+
+def _paoloni(results: Named, unit: str) -> list[str]:
+    rows = [["log", "ensembles", "offset", "minimums", *TOTALS_HEADINGS]]
+    for label, result in results:
+        minimums = [row.minimum for row in result.rows]
+        rows.append([
+            label, str(len(minimums)), number(result.offset),
+            f"{min(minimums)} to {max(minimums)}", *totals_cells(result.totals),
+        ])  # fmt: skip
+    return [f"Paoloni's figures, gross, in {unit}:", *table(rows)]
+
+
+def _time_bench(results: Named, unit: str) -> list[str]:
+    rows = [["loop", unit, "ns", "calls"]] + [
+        [
+            label, number(result.cost.net.value, 2 * bool(result.gross.count)),
+            number(result.cost.ns.value, 3), number(result.gross.count),
+        ]
+        for label, result in results
+    ]  # fmt: skip
+    return ["The mean of a loop (throughput), with no interval:", *table(rows)]
+
+
+def _column(results: Named, unit: str) -> list[str]:
+    rows = [["column", "cost", "samples", "min", "mean", "sd", "p99"]]
+    for label, result in results:
+        gross = result.gross
+        figures = (gross.minimum, gross.mean, gross.deviation, gross.p99)
+        rows.append([
+            label, f"{result.cost.net.value:.6g}", str(gross.count),
+            *(f"{figure:.6g}" for figure in figures),
+        ])  # fmt: skip
+    return [
+        f"In {unit}. The cost is the mean without outliers, and nothing is subtracted.",
+        "One series is one set, so it has no interval:",
+        *table(rows),
+    ]
+
+
+_TABLES = {"paoloni": _paoloni, "time_bench": _time_bench, "column": _column}
+
+
+def as_text(summary: Summary) -> str:
+    sections = [["target: imported from another tool's log"]]
+    for method, lines in _TABLES.items():
+        if results := [result for result in summary.results if result.identity.method == method]:
+            sections.append(lines(named(results), summary.unit))
+    if summary.correlations:
+        rows = [["column", "with", "r", "rows"]] + [
+            [one.first, one.second, f"{one.r:.3f}", str(one.count)] for one in summary.correlations
+        ]
+        sections.append(["Pearson's correlation between columns:", *table(rows, (0, 1))])
+    return "\n\n".join("\n".join(lines) for lines in sections)

@@ -1,0 +1,38 @@
+"""Short names for results."""
+
+from collections import Counter
+
+from tscbench.analysis.rounds import Identity
+from tscbench.analysis.summary import Result
+from tscbench.render.text import one_line
+
+_SETTINGS = ("method", "context", "cpu", "batch", "cache")
+
+
+def labels(identities: list[Identity]) -> list[str]:
+    """Each name with as much of its identity as tells it from the others."""
+    modules = Counter(name for name, _ in {(one.snippet, one.module) for one in identities})
+    swept = {one.snippet for one in identities if one.param}
+    varying = [key for key in _SETTINGS if len({getattr(one, key) for one in identities}) > 1]
+    return [
+        one_line(
+            (f"{one.module}:" if modules[one.snippet] > 1 else "")
+            + one.snippet
+            + (f"({one.param})" if one.snippet in swept else "")
+            + "".join(f" {setting(one, key)}" for key in varying)
+        )
+        for one in identities
+    ]
+
+
+def setting(identity: Identity, key: str) -> str:
+    value = getattr(identity, key)
+    return f"{key} {'any' if value is None else value}" if key in ("cpu", "batch") else str(value)
+
+
+def named(results: list[Result]) -> list[tuple[str, Result]]:
+    names = labels([result.identity for result in results])
+    return [
+        (f"{name}, run {result.run}" if result.run else name, result)
+        for name, result in zip(names, results, strict=True)
+    ]

@@ -1,0 +1,43 @@
+"""One row for each result, for pages that have no limit on their width."""
+
+from tscbench.analysis.summary import Result, Summary
+from tscbench.render.labels import named
+from tscbench.render.text import UNAVAILABLE, bounds_of, number
+
+
+def caption(summary: Summary) -> str:
+    if summary.machine is None:
+        return f"Imported from another tool's log, in {summary.unit}, with nothing subtracted."
+    return (
+        f"Target {summary.target}{' (emulated)' * summary.emulated} on {summary.machine.model}, "
+        f"Linux {summary.machine.kernel}. The cost is net, of one execution; the minimum, mean, "
+        f"standard deviation and 99th percentile are gross, in {summary.gross_unit}."
+        + " The measurement was cut short."
+        * summary.partial
+    )
+
+
+def _gross(value: float | None) -> str:
+    return UNAVAILABLE if value is None else f"{value:.{6 if value % 1 else 12}g}"
+
+
+def rows(summary: Summary) -> list[list[str]]:
+    found = [["snippet", summary.unit, "95% interval", "ns", "samples", "min", "mean", "sd", "p99"]]
+    for label, result in named(summary.results):
+        net, gross = result.cost.net, result.gross
+        exact = net.low is not None and net.low == net.high
+        found.append([
+            label, _gross(net.value) if exact or not summary.machine else number(net.value, 2),
+            "exact" if exact else bounds_of(net, 2) or UNAVAILABLE,
+            number(result.cost.ns.value, 2), number(gross.count),
+            *map(_gross, (gross.minimum, gross.mean, gross.deviation, gross.p99)),
+        ])  # fmt: skip
+    return found
+
+
+def warnings_of(results: list[Result]) -> list[str]:
+    return [f"{label}: {text}" for label, result in named(results) for text in result.warnings]
+
+
+def warnings(summary: Summary) -> list[str]:
+    return summary.warnings + warnings_of(summary.results)
