@@ -2,7 +2,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, memory, paths, speed
+from bench import accuracy, memory, paths, reading, speed, verdicts
 from support.project import tscbench
 
 PARTS = {
@@ -10,6 +10,8 @@ PARTS = {
     "paths": paths.measure,
     "speed": speed.measure,
     "memory": memory.measure,
+    "verdicts": verdicts.measure,
+    "reading": reading.measure,
 }
 
 

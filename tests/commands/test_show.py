@@ -5,8 +5,10 @@ import json
 import pytest
 
 from support.project import ROOT, tscbench, tscbench_json
+from tscbench.analysis.summary import summarize
 from tscbench.errors import TscbenchError
 from tscbench.formats import any_file
+from tscbench.render.results_json import as_json
 
 SAMPLE = ROOT / "tests/formats/format-1.jsonl"
 TEXT = SAMPLE.read_text()
@@ -41,30 +43,46 @@ def test_format_1_opens_whole():
     ids=["crlf", "bom", "blank", "unterminated", "mail", "new keys", "new type"],
 )
 def test_the_same_file_saved_another_way(tmp_path, text):
-    assert read(tmp_path, text) == any_file.read(SAMPLE)
+    assert as_json(summarize(read(tmp_path, text))) == as_json(summarize(any_file.read(SAMPLE)))
 
 
 def test_a_file_cut_anywhere_opens_as_partial(tmp_path):
     for length in range(len(LINES[0]), len(TEXT) - 2, 97):
         assert read(tmp_path, TEXT[:length]).partial
     read(tmp_path, TEXT[: len(TEXT) // 2])
-    assert "partial" in tscbench("show", tmp_path / "r").stdout
+    shown = tscbench("show", tmp_path / "r")
+    assert "partial" in shown.stdout
+    assert f"cut short at line {len(TEXT[: len(TEXT) // 2].splitlines())}" in shown.stderr
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "is not a tscbench result"),
-        (b"\x7fELF\xff\xfe{\x00\n", "is not a tscbench result"),
-        (TEXT.replace('"format":1', '"format":2'), "has format 2"),
+        ("", "is empty"),
+        (LINES[0][:30], "line 1, is a header"),
+        (b"\x7fELF\xff\xfe{\x00\n", "binary"),
+        (TEXT.replace('"format":1', '"format":2'), "line 1: the file has format 2"),
         (TEXT.replace('"count"', '\n"count"'), "line 4: .* wrapped"),
         (TEXT.replace('"count":40', '"count":0'), "line 4: .*count"),
         (TEXT.replace('"sum":"', '"sum":"x'), "line 4: .*sum"),
+        (TEXT.replace("[[73,8]", "[[73,-8]"), "line 4: "),
         (TEXT.replace('"twin"', '"Twin"'), "'Twin'"),
         ("".join(LINES[:2] + LINES[3:]), "line 3: no earlier line begins run 1"),
         (TEXT + TEXT, f"line {len(LINES) + 1}: a second result begins"),
     ],
-    ids=["empty", "binary", "newer", "wrapped", "zero", "sum", "role", "orphan", "two"],
+    ids=[
+        "empty",
+        "cut",
+        "binary",
+        "newer",
+        "wrapped",
+        "zero",
+        "sum",
+        "bins",
+        "role",
+        "orphan",
+        "two",
+    ],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
     with pytest.raises(TscbenchError, match=message):

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from tscbench import result
+from tscbench.analysis.rounds import Rounds
 
 STEP = 26
 TICKS_PER_CYCLE = 0.75
@@ -59,3 +60,27 @@ def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0):
     made = empty_recording()
     add_run(made, ensembles)
     return made
+
+
+def rounds(random, cycles, sets=8, between_sets=0.0, between_rounds=0.0, nop=0.165, add=1.0):
+    """A quiet core's rounds as figures alone, which is quick enough for thousands of trials."""
+    count = sets * 32
+    index = np.arange(count)
+    noise = random.normal(0, between_sets, sets)[index // 32]
+    noise += random.normal(0, between_rounds, count)
+    lengths = {"reference_short": 32, "reference_long": 160, "reference_add": 192, "canary": 400}
+    net = {"snippet": cycles + noise, "twin": 0, "reference_short": 96, "reference_long": 480}
+    net |= {"reference_add": 192 * add, "canary": 400 * nop}
+    means = {
+        role: np.full(count, FENCE_CYCLES + value) * TICKS_PER_CYCLE for role, value in net.items()
+    }
+    return Rounds([], index // 32, index * 7 % 16, means, means, lengths, 1, None)
+
+
+def write(made, path):
+    """As the collector would have."""
+    records = [result.Header(1, "0", made.target), made.machine, made.facts]
+    for run in made.runs.values():
+        records += [run.start, *run.ensembles, run.end]
+    path.write_bytes(b"".join(map(result.encode, [*records, result.End()])))
+    return path

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tscbench.analysis import modes, patterns
 from tscbench.analysis.cost import Cost
@@ -147,17 +148,22 @@ def _of_course(series: Series, cost: Cost, scale: _Scale) -> Iterator[Finding]:
         yield from _modes(histogram, scale, cost.varies_with_alignment)
     quiet = {id(ensemble) for ensemble in compress(rounds.snippets, cost.used)}
     starts = [t.ticks for t in series.traces if not t.ensemble.round and id(t.ensemble) in quiet]
-    by_set = [cost.by_round[rounds.sets == one] for one in np.unique(rounds.sets)]
     by_sample = patterns.find_warm_up(starts, 1.5 * scale.step)
     yield from _warm_up(by_sample, "samples", f"{scale.gross_unit}, gross")
-    if not by_sample and len(by_set) > 2:
-        by_round = patterns.find_warm_up(by_set, _LEAST_SHIFT)
-        yield from _warm_up(by_round, "ensembles after each setup", scale.unit)
+    in_a_set = _course_of_a_set(cost.by_round, rounds.sets, cost.used)
+    by_round = None if by_sample else patterns.find_warm_up([in_a_set], _LEAST_SHIFT, shortest=1)
+    yield from _warm_up(by_round, "ensembles after each setup", scale.unit)
     drift = list(_drift(cost.by_round[cost.used], _LEAST_SHIFT, scale.unit))
-    length = min(map(len, by_set))
     # State that grows starts afresh with each set.
-    in_a_set = np.median([values[:length] for values in by_set], axis=0)
     yield from drift or _drift(in_a_set, _LEAST_SHIFT, scale.unit)
+
+
+def _course_of_a_set(costs: Floats, sets: Integers, used: NDArray[np.bool_]) -> Floats:
+    """The usual cost at each place in a set, as far as most sets were quiet there."""
+    places = np.arange(len(sets)) - np.searchsorted(sets, sets)
+    quiet = np.bincount(places, used)
+    known = int(np.argmin([*(quiet >= max(3, (sets[-1] + 1) / 2)), False]))
+    return np.array([np.median(costs[used & (places == at)]) for at in range(min(known, 1000))])
 
 
 def of_series(

@@ -27,12 +27,14 @@ class Period:
     slow: float
 
 
-def _cuts(samples: Floats, step: float) -> list[float]:
+def _bands(samples: Floats, step: float) -> list[tuple[float, float]]:
     """What might count as slow. The next step does not: a loop can beat against the TSC."""
     low, middle, high = np.quantile(samples, [0.1, 0.25, 0.4])
-    least = middle + max(1.5 * step, 4 * (high - low))
+    least = float(middle + max(1.5 * step, 4 * (high - low)))
     upper = np.quantile(samples, [0.7, 0.9, 0.97, 0.99, 0.997])
-    return sorted({float(least), *(float(cut) + step / 2 for cut in upper if cut > least)})
+    cuts = sorted({least, *(float(cut) + step / 2 for cut in upper if cut > least)})
+    # Above lesser noise, or below the interrupts.
+    return [(cut, np.inf) for cut in cuts] + [(least, least * 3**k) for k in (1, 2, 3, 4)]
 
 
 def _recurrence(slow: Integers, room: Integers, rate: float) -> tuple[float, int] | None:
@@ -66,8 +68,8 @@ def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | No
     samples = np.concatenate([t - own + level for t, own in zip(traces, levels, strict=True)])
     room = np.concatenate([np.arange(len(trace))[::-1] for trace in traces])
     best: tuple[float, int, Integers] | None = None
-    for cut in _cuts(samples, step):
-        above = samples > cut
+    for low, high in _bands(samples, step):
+        above = (low < samples) & (samples < high)
         # A slow stretch counts once, at its start.
         slow = np.flatnonzero(above & ~np.roll(above, 1))
         found = _recurrence(slow, room, float(above.mean()))
@@ -77,13 +79,14 @@ def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | No
         return None
     _, lag, slow = best
     periodic = slow[np.isin(slow + lag, slow) | np.isin(slow - lag, slow)]
-    return Period(lag, _usual(np.delete(samples, periodic), step), _usual(samples[periodic], step))
-
-
-def _usual(samples: Floats, step: float) -> float:
-    """The mean without outliers, which sees between a coarse clock's steps."""
-    median = float(np.median(samples))
-    return float(samples[samples <= outlier_limit(median, step)].mean())
+    others, slow_ones = np.delete(samples, periodic), samples[periodic]
+    typical = float(np.quantile(slow_ones, 0.5, method="lower"))
+    # Means see between a coarse clock's steps, but must leave the interrupts out.
+    return Period(
+        lag,
+        usual=float(others[others <= outlier_limit(float(np.median(others)), step)].mean()),
+        slow=float(slow_ones[abs(slow_ones - typical) <= abs(typical) / 4 + 2 * step].mean()),
+    )
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,9 @@ class Shift:
     end: float
 
 
-def find_warm_up(starts: Sequence[Floats | Integers], least: float) -> Shift | None:
+def find_warm_up(
+    starts: Sequence[Floats | Integers], least: float, shortest: int = 8
+) -> Shift | None:
     """A slow beginning that all these series have in common."""
     length = min(map(len, starts), default=0)
     if length < 2 * _BLOCKS:
@@ -105,7 +110,7 @@ def find_warm_up(starts: Sequence[Floats | Integers], least: float) -> Shift | N
     # It ends where the slow ones have their greatest lead over the others.
     lead = np.cumsum(np.where(slow[: length // 2], 1, -1))
     count = int(np.argmax(lead)) + 1
-    if not slow[0] or (count < 3 and len(starts) < 3):
+    if not slow[0] or count < shortest:
         return None
     return Shift(count, float(np.median(profile[:count])), float(steady))
 

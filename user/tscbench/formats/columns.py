@@ -45,12 +45,21 @@ def _is_numeric(cell: str) -> bool:
     return bool(_LOOKS_NUMERIC.fullmatch(cell))
 
 
+def _has_columns(cells: list[str]) -> bool:
+    filled = sum(map(bool, cells))
+    return any(map(_is_numeric, cells)) and (filled > 1 or (len(cells) > 1 and not cells[-1]))
+
+
+def _words(cells: list[str]) -> tuple[str, ...]:
+    return tuple(cell for cell in cells if not _is_numeric(cell))
+
+
 def _separator(lines: list[str], name: str) -> str:
     """The first that most lines with digits have. Empty for a lone column."""
     data = [line for line in lines if re.search(r"\d", line)]
     for separator in _SEPARATORS:
         rows = [_split(line, separator) for line in data]
-        if 2 * sum(len(row) > 1 and any(map(_is_numeric, row)) for row in rows) <= len(rows):
+        if 2 * sum(map(_has_columns, rows)) <= len(rows):
             continue
         named = any(len(_split(line, separator)) > 1 for line in lines if line not in data)
         one_number = _GROUPED if separator == " " else re.compile(r"\d+(,\d+)?")
@@ -130,17 +139,23 @@ class _Table:
                 "give a result file, a log of Paoloni's or of time_bench, or a column of "
                 "samples, in UTF-8"
             )
-        first = next(i for i, row in enumerate(rows) if self.holds_data(row))
-        self.first_line = head[first][0]
         data = [row for row in rows if self.holds_data(row)]
-        self.words = [cell for cell in data[0] if not _is_numeric(cell)]
+        names = {tuple(cell for cell in row if not re.match(r"[\d+.-]", cell)) for row in data}
+        self.labelled = len(names) == len(data) > 2
+        self.words = Counter(map(_words, reversed(data))).most_common(1)[0][0]
+        # A title may have a number too, but not where the rows have theirs.
+        data = [
+            row
+            for row in data
+            if self._is_like_the_rest(row)
+            and all(place < len(row) and not row[place].isalpha() for place in self.places)
+        ] or data
+        first = rows.index(data[0])
+        self.first_line = head[first][0]
         headed = first and (len(rows[first - 1]) == len(data[0]) or len(self.places) == 1)
         self.header = rows[first - 1] if headed else []
         if headed and len(self.header) != len(data[0]):
             self.header = [head[first - 1][1]] * len(data[0])
-        self.labelled = len(data) > 2 and len(
-            {tuple(cell for cell in row if not re.match(r"[\d+.-]", cell)) for row in data}
-        ) == len(data)
 
     def cells(self, line: str) -> list[str]:
         cells = _split(line, self.separator)
@@ -166,7 +181,7 @@ class _Table:
                 continue
             if not self.separator and line.isascii() and line.isdigit() and len(line) < 19:
                 columns[0].append(int(line))
-            elif self._is_like_the_first(cells := self.cells(line)):
+            elif self._is_like_the_rest(cells := self.cells(line)):
                 for place, values in columns.items():
                     cell = cells[place] if place < len(cells) else ""
                     at = f"{self._name}, line {number}"
@@ -175,9 +190,9 @@ class _Table:
                 skip(number)
         return [self.column(place, values) for place, values in columns.items()]
 
-    def _is_like_the_first(self, cells: list[str]) -> bool:
+    def _is_like_the_rest(self, cells: list[str]) -> bool:
         """In plain text, other words around a number make it another message."""
-        words = [cell for cell in cells if not _is_numeric(cell)]
+        words = _words(cells)
         free_text = self.separator in ("", " ") and not self.labelled
         summary = words and re.match(r"(total|sum|mean|average)\b", words[0], re.I)
         return self.holds_data(cells) and (words == self.words or not (free_text or summary))

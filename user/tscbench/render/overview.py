@@ -18,7 +18,9 @@ def caption(summary: Summary) -> str:
 
 
 def _gross(value: float | None) -> str:
-    return UNAVAILABLE if value is None else f"{value:.{6 if value % 1 else 12}g}"
+    if value is None:
+        return UNAVAILABLE
+    return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
 
 
 def rows(summary: Summary) -> list[list[str]]:

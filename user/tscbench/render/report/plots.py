@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from tscbench.analysis.comparison import Comparison
 from tscbench.analysis.summary import Result, Summary
@@ -29,9 +29,14 @@ _STYLE: dict[Any, object] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "tscbench",
     "font.size": 9,
+    "figure.subplot.left": 0.17,
+    "figure.subplot.right": 0.97,
+    "figure.subplot.bottom": 0.14,
+    "figure.subplot.top": 0.9,
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+_SMALL = (4.8, 3.2)
 _LONGEST_LABEL = 40
 _TRACE_SAMPLES = 600
 _MARKED_POINTS = 100
@@ -43,12 +48,13 @@ class Plot:
     subject: str
     caption: str
     draw: Callable[[Figure], None]
-    inches: tuple[float, float] = (4.8, 3.2)
+    inches: tuple[float, float] = _SMALL
 
     def image(self, image_format: str) -> bytes:
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = Figure(self.inches, layout="constrained")
+            # Fitting the margins to the labels draws everything twice.
+            figure = Figure(self.inches, layout=None if self.inches == _SMALL else "constrained")
             self.draw(figure)
             file = io.BytesIO()
             figure.savefig(file, format=image_format, dpi=150, metadata={"Date": None})
@@ -63,7 +69,9 @@ def _logarithmic(axes: Axes, which: str) -> None:
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.4)))
+    low, high = axis.get_data_interval()
+    axis.set_minor_formatter("{x:g}")
+    axis.set_minor_locator(LogLocator(subs=(2, 5)) if high < 200 * low else NullLocator())
 
 
 def _rows_high(count: int) -> tuple[float, float]:

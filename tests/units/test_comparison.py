@@ -1,0 +1,191 @@
+"""Verdicts on synthetic costs, whose truth is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from support import simulation
+from tscbench.amount import Amount
+from tscbench.analysis import change, comparison, cost
+from tscbench.analysis.cost import Cost, Interval
+from tscbench.analysis.distribution import Distribution
+from tscbench.analysis.figure import Crowding, Figure, pool
+from tscbench.analysis.pairing import Side
+from tscbench.analysis.rounds import Identity
+from tscbench.analysis.summary import Result, Summary
+from tscbench.errors import TscbenchError
+from tscbench.render.comparison import as_text
+
+MACHINE = simulation.empty_recording().machine
+
+
+def measured(random, cycles, **noise):
+    return cost.in_cycles(simulation.rounds(random, cycles, **noise), MACHINE)
+
+
+def result(name, value, error=0.01, unit="cycles", cpu=1, module="m", crowding=None):
+    figure = Figure(value, error, 7, [value - error, value + error] * 4, crowding)
+    identity = Identity(name, 0, "lfence", "task", cpu, 1, "hot", module)
+    return Result(identity, unit, Cost(Interval(value), figure=figure), Distribution())
+
+
+def side(*files, name="file"):
+    return Side(name, [Summary("user", results[0].unit, results) for results in files], [name])
+
+
+def compare(*sides):
+    return comparison.across_files([side(results) for results in sides])
+
+
+def covers(interval, truth):
+    return interval.low <= truth <= interval.high
+
+
+def test_intervals_of_costs_and_changes_cover_the_truth():
+    random, trials = np.random.default_rng(1), 600
+    costs = [
+        (
+            measured(random, 500, between_sets=60, between_rounds=40),
+            measured(random, 520, sets=12, between_sets=30, between_rounds=40),
+        )
+        for _ in range(trials)
+    ]
+    of_costs = np.mean([covers(before.net, 500) for before, _ in costs])
+    of_changes = np.mean([covers(change.interval(a.figure, b.figure), 20) for a, b in costs])
+    print(f"coverage: costs {of_costs:.3f}, changes {of_changes:.3f}")
+    assert 0.93 <= of_costs <= 0.98
+    assert 0.93 <= of_changes <= 0.98
+
+
+def test_several_runs_a_side_cover_what_differs_between_reboots():
+    random = np.random.default_rng(2)
+
+    def runs(truth, count):
+        return pool([Figure(random.normal(truth, 5), 0.1, 7, []) for _ in range(count)])
+
+    def coverage(count):
+        trials = [change.interval(runs(100, count), runs(103, count)) for _ in range(2000)]
+        return np.mean([covers(interval, 3) for interval in trials])
+
+    assert coverage(1) < 0.1
+    assert 0.93 <= coverage(4) <= 0.98
+
+
+def test_the_rows_of_a_table_hold_together():
+    random = np.random.default_rng(3)
+
+    def all_hold(rows):
+        pairs = [[Figure.of(random.normal(0, 1, 8)) for _ in range(2)] for _ in range(20)]
+        return all(covers(change.interval(*pair, rows), 0) for pair in pairs)
+
+    assert np.mean([all_hold(1) for _ in range(100)]) < 0.6
+    assert 0.93 <= np.mean([all_hold(20) for _ in range(600)]) <= 0.98
+
+
+def test_the_interval_is_welchs():
+    before, after = [1, 2, 4, 3], [5, 9, 7, 12, 6]
+    expected = stats.ttest_ind(after, before, equal_var=False).confidence_interval()
+    found = change.interval(Figure.of(before), Figure.of(after))
+    assert (found.low, found.high) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("low", "value", "high", "verdict"),
+    [
+        (-1, 0, 1, "same"),
+        (0.2, 0.5, 0.8, "same"),
+        (0.1, 1.1, 2.1, "slower"),
+        (-2.1, -1.1, -0.1, "faster"),
+        (0.1, 0.9, 1.7, "inconclusive"),
+        (-0.1, 3, 6, "inconclusive"),
+        (None, 30, None, "inconclusive"),
+    ],
+)
+def test_verdicts(low, value, high, verdict):
+    assert change.judge(Interval(value, low, high), 1) == verdict
+
+
+def test_a_busier_sibling_cannot_make_a_verdict():
+    quiet, shared = Crowding(0.165, 1.0, False, 80), Crowding(0.165, 1.018, False, 0)
+
+    def verdict(before, after):
+        return compare([before], [after]).pairs[0].verdict
+
+    assert verdict(result("a", 138, crowding=quiet), result("a", 200, crowding=quiet)) == "slower"
+    doubtful = result("a", 200, crowding=shared)
+    assert verdict(result("a", 138, crowding=quiet), doubtful) == "inconclusive"
+    assert verdict(result("a", 300, crowding=quiet), doubtful) == "faster"
+    assert verdict(result("a", 138, crowding=replace(quiet, exposure=0.4)), doubtful) == "slower"
+
+
+def test_the_controls_of_a_shared_core_reach_the_comparison():
+    random = np.random.default_rng(4)
+    before = measured(random, 100, between_rounds=1).figure
+    for controls in ({"add": 1.02}, {"nop": 0.19}):
+        after = measured(random, 150, between_rounds=1, **controls).figure
+        assert change.interval(before, after).low < 0
+
+
+def test_the_geometric_mean_of_heisers_systems():
+    scores = [(20, 40), (10, 80), (40, 20)]
+    found = compare(*([result("x", x), result("y", y)] for x, y in scores))
+    assert [found.geomean(variant) for variant in (1, 2)] == pytest.approx([1, 1])
+
+
+def test_a_cost_near_zero_has_no_percentage():
+    found = compare([result("a", 0.1), result("b", 10)], [result("a", 5), result("b", 20)])
+    assert [pair.percent.value for pair in found.pairs] == [None, 100]
+    assert found.geomean(1) == pytest.approx(2)
+
+
+def test_cpu_and_module_only_break_ties():
+    (pair,) = compare([result("a", 10, cpu=1)], [result("a", 20, cpu=3, module="n")]).pairs
+    assert pair.change.value == 10
+    found = compare(
+        [result("a", 10, cpu=1), result("a", 50, cpu=2), result("gone", 1)],
+        [result("a", 52, cpu=2), result("a", 11, cpu=1), result("new", 1)],
+    )
+    assert [pair.change.value for pair in found.pairs] == [1, 2]
+    assert [(place, one.snippet) for place, one in found.unpaired] == [(0, "gone"), (1, "new")]
+
+
+def test_different_units_and_strangers_are_refused():
+    with pytest.raises(TscbenchError, match=r"cycles.*instructions"):
+        compare([result("a", 1)], [result("a", 1, unit="instructions")])
+    with pytest.raises(TscbenchError, match="no result is on both sides"):
+        compare([result("a", 1)], [result("b", 1)])
+
+
+def test_three_variants_get_an_anova():
+    groups = [[6, 8, 4, 5, 3, 4], [8, 12, 9, 11, 6, 8], [13, 9, 11, 8, 7, 12]]
+    test = change.anova([Figure.of(group) for group in groups])
+    assert (test.between_freedom, test.within_freedom) == (2, 15)
+    assert (test.f, test.p) == pytest.approx((42 / (68 / 15), 0.0024), rel=0.01)
+    assert not compare([result("a", 1)], [result("a", 2)]).anovas
+    assert len(compare(*([result("a", value)] for value in (1, 2, 3))).anovas) == 1
+
+
+@pytest.mark.parametrize(
+    ("after", "error", "outcome"),
+    [(100, 0.1, "passed"), (50, 5, "passed"), (110, 0.1, "failed"), (102, 2, "undecided")],
+)
+def test_the_gate(after, error, outcome):
+    found = compare([result("a", 100, 0.1)], [result("a", after, error)])
+    assert comparison.with_gate(found, Amount(0.02)).gate.outcome == outcome
+
+
+def test_a_partial_file_cannot_pass_the_gate():
+    found = replace(compare([result("a", 100)], [result("a", 100)]), incomplete=True)
+    assert comparison.with_gate(found, Amount(0.02)).gate.outcome == "undecided"
+
+
+@pytest.mark.parametrize("name", ["a", "x" * 30, "y" * 63, "z " * 80])
+@pytest.mark.parametrize("size", [0.6, 48, 123456, 987654321, 1e13])
+def test_the_table_fits_a_commit_message(name, size):
+    before = [result(name, size, size / 9), result("b", 1)]
+    after = [result(name, size * 777, size * 99), result("b", size), result(name + "2", 1)]
+    text = as_text(comparison.across_files([side(before, name="/long" * 30), side(after)]))
+    assert max(map(len, text.splitlines())) <= 72
+    assert "slower" in text
