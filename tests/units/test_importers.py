@@ -134,6 +134,8 @@ def test_a_log_cut_anywhere_keeps_true_figures_or_says_so(saved, text):
         table("| i | ticks |\n|---|---|\n", "| {i} | {x} |\n"),
         table("", "[ 1.5] my_driver: took {x} cycles\n") + "[ 1.6] eth0: link is 1000 Mbps\n",
         table("", "delta={x}\n"),
+        table("Run,3\ni,time\n-,ticks\n", "{i},{x}\n"),
+        table("i,cycles\n", "{i},{x}\n").replace("0,44", "n/a,44"),
         table("name,ticks\n", "lock,{x}\n") + "Total,1332\n",
         COLUMN.replace("1052", "1 052"),
         COLUMN.replace("1052", "1.052e3"),
@@ -150,7 +152,7 @@ def test_a_column_keeps_its_unit(saved):
 
 
 def test_a_table_gives_correlations_until_a_column_is_chosen(saved):
-    path = saved(table("call,allocations,spread\n", "call{i},{noise},{x}\n"))
+    path = saved(table("call,allocations,spread\n", "call{i},{noise},{x}\n") + "Total,9,1332\n")
     (found,) = summary(path).correlations
     assert found.r == pytest.approx(np.corrcoef(SAMPLES, np.array(SAMPLES) % 7)[0, 1])
     assert list(summary(path, "spread").results[0].traces[0]) == SAMPLES
@@ -170,6 +172,8 @@ def test_a_table_gives_correlations_until_a_column_is_chosen(saved):
         ('{\n "context": {"num_cpus": 2},\n "benchmarks": []\n}\n', "line 1"),
         (COLUMN.replace("1052", "1,052"), "line 3: '1,052' is not one plain number"),
         ("1,052\n2,048\n1,100\n", "one number or two columns"),
+        (COLUMN.replace("1052", "1.052"), "line 3: '1.052' is not one plain number"),
+        (table("i,time\n", "{i},{x} ticks\n"), "but i, which counts the rows"),
         (COLUMN + "1e99\n", "line 8: '1e99'"),
         ("loop_size:0 >>>> variance(cycles): 3; max_dev", "line 1: no row"),
         (logs.PAOLONI.replace("min time: 44", "min time: 4.4"), "line 3: .*not a plain integer"),

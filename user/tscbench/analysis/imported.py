@@ -50,6 +50,10 @@ def _of_loop(loop: Loop) -> Result:
     )
 
 
+def _left_out(blanks: int) -> list[str]:
+    return [f"cells that hold no number are left out: {blanks}"] * bool(blanks)
+
+
 def _of_column(column: Column) -> Result:
     samples = np.array(column.values)
     blank = np.isnan(samples)
@@ -70,7 +74,7 @@ def _of_column(column: Column) -> Result:
         gross=gross,
         traces=[samples],
         findings=explain.of_samples(samples, value, gross, column.unit, step),
-        warnings=[f"{blank.sum()} cells hold no number, and are left out"] * bool(blank.any()),
+        warnings=_left_out(int(blank.sum())),
     )
 
 
@@ -102,7 +106,9 @@ def summarize(log: Log) -> Summary:
         hint = f"no column is evidently the samples; give --column one of: {names}"
         if not (correlations := _correlations(log.columns)):
             raise TscbenchError(hint)
-        return replace(summary, correlations=correlations, warnings=[*log.notes, hint])
+        blanks = sum(int(np.isnan(column.values).sum()) for column in log.columns)
+        notes = [*log.notes, *_left_out(blanks), hint]
+        return replace(summary, correlations=correlations, warnings=notes)
     results = [
         *map(_of_paoloni, log.runs),
         *map(_of_loop, log.loops),

@@ -5,24 +5,18 @@ import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, islice
 
 from tscbench.errors import TscbenchError
-from tscbench.formats import prefixes
+from tscbench.formats import cells, prefixes
 from tscbench.logs import Column, Log
 from tscbench.words import list_briefly
 
-MOST_VALUES = 20_000_000
+MOST_VALUES = 10_000_000
 _LINES_TO_SNIFF = 200
-_SEPARATORS = "\t;|, "
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})", re.ASCII)
-_LOOKS_NUMERIC = re.compile(r"[+-]?\.?\d[\d.,'_ \xa0\u202f]*([eE][+-]?\d+)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,'_ \xa0\u202f]\d{3})+(\.\d+)?")
-_LABELLED = re.compile(r"(\D*[\s:=])?(\d[\d.,]*)( ?[^\W\d]+)?")
 _SAMPLES = re.compile(r"tick|cycle|tsc|latenc|duration|elapsed|delta", re.I)
-_INDEX = re.compile(r"|#|i|n|nr|no\.?|id|idx|index|row|run|iter\w*|sample|time ?stamp", re.I)
+_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)\W*", re.I)
 _UNITS = {
     "ns": "ns|nsecs?|nanoseconds?",
     "us": "[uµμ]s|usecs?|microseconds?",
@@ -30,61 +24,7 @@ _UNITS = {
     "s": "s|secs?|seconds?",
     "instructions": "instructions?|insns?",
 }
-_LARGEST = 2.0**63
-
-
-def _split(line: str, separator: str) -> list[str]:
-    if not separator:
-        return [line.strip(' \t"')]
-    if separator == " ":
-        return line.split()
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
-
-
-def _is_numeric(cell: str) -> bool:
-    return bool(_LOOKS_NUMERIC.fullmatch(cell))
-
-
-def _has_columns(cells: list[str]) -> bool:
-    filled = sum(map(bool, cells))
-    return any(map(_is_numeric, cells)) and (filled > 1 or (len(cells) > 1 and not cells[-1]))
-
-
-def _words(cells: list[str]) -> tuple[str, ...]:
-    return tuple(cell for cell in cells if not _is_numeric(cell))
-
-
-def _separator(lines: list[str], name: str) -> str:
-    """The first that most lines with digits have. Empty for a lone column."""
-    data = [line for line in lines if re.search(r"\d", line)]
-    for separator in _SEPARATORS:
-        rows = [_split(line, separator) for line in data]
-        if 2 * sum(map(_has_columns, rows)) <= len(rows):
-            continue
-        named = any(len(_split(line, separator)) > 1 for line in lines if line not in data)
-        one_number = _GROUPED if separator == " " else re.compile(r"\d+(,\d+)?")
-        if separator not in ", " or named or not all(one_number.fullmatch(x) for x in data[1:]):
-            return separator
-        if len({len(row) for row in rows[1:]}) == 1 and lines[0] in data:
-            raise TscbenchError(
-                f"{name}: '{data[-1]}' could be one number or two columns; "
-                "put a header above, or write plain numbers such as 1234.5"
-            )
-        break
-    return ""
-
-
-def _number(cell: str, place: str) -> float:
-    if _DECIMAL_COMMA.fullmatch(cell):
-        cell = cell.replace(",", ".")
-    elif _GROUPED.fullmatch(cell) and not re.fullmatch(r"\d+,\d{3}", cell):
-        cell = re.sub(r"[^\d.]", "", cell)
-    if not _NUMBER.fullmatch(cell) or not abs(value := float(cell)) < _LARGEST:
-        raise TscbenchError(
-            f"{place}: '{cell[:40]}' is not one plain number; write it as in 1234.5, "
-            "with no mark between the thousands"
-        )
-    return value
+_UNIT_CELL = re.compile(rf"-*|%|[\[(].*|ticks|cycles|{'|'.join(_UNITS.values())}", re.I)
 
 
 def _unit(words: str) -> str:
@@ -94,124 +34,155 @@ def _unit(words: str) -> str:
     return "ticks"
 
 
-def _counts_up(values: "array[float]") -> bool:
-    return len(values) > 2 and all(value == values[0] + i for i, value in enumerate(values[:1000]))
+class _Layout:
+    """Where the numbers are, as the first lines show."""
 
-
-def _choose(columns: list[Column], wanted: str | None, labelled: bool, name: str) -> list[Column]:
-    if wanted is not None:
-        chosen = [one for one in columns if one.name.casefold() == wanted.casefold()]
-        if len(chosen) != 1:
-            raise TscbenchError(
-                f"{name} has no single column of numbers named '{wanted}'; "
-                f"give --column one of: {list_briefly((one.name for one in columns), 12)}"
-            )
-        return chosen
-    if len(columns) > 1:
-        columns = [
-            one for one in columns if not (_counts_up(one.values) and _INDEX.fullmatch(one.name))
-        ] or columns
-    if len(columns) > 1:
-        columns = [one for one in columns if not _counts_up(one.values)] or columns
-    evident = [one for one in columns if _SAMPLES.search(one.name)]
-    # Rows that each have a name of their own are no series of samples.
-    return evident if len(evident) == 1 and not labelled else columns
-
-
-class _Table:
     def __init__(self, head: list[tuple[int, str]], name: str) -> None:
-        self._name = name
-        self.separator = _separator([line for _, line in head], name)
-        rows = [self.cells(line) for _, line in head]
-        shapes = Counter(
-            shape
-            for row in rows
-            if (shape := tuple(i for i, x in enumerate(row) if _is_numeric(x)))
-        )
-        self.places, count = shapes.most_common(1)[0] if shapes else ((), 0)
-        if 2 * count < len(rows) - 2 or not count:
-            number, line = next(
-                (pair for pair, row in zip(head, rows, strict=True) if not self.holds_data(row)),
-                head[0],
-            )
+        self.separator = cells.find_separator([line for _, line in head], name)
+        rows = [cells.split(line, self.separator) for _, line in head]
+        shapes = [tuple(i for i, cell in enumerate(row) if cells.is_numeric(cell)) for row in rows]
+        self.places = max(reversed(shapes), key=lambda shape: bool(shape) * shapes.count(shape))
+        data = [row for row in rows if self._has_numbers(row)]
+        if not data or 2 * len(data) < len(rows) - 2:
+            number, line = head[[self._has_numbers(row) for row in rows].index(False)]
             raise TscbenchError(
                 f"{name}, line {number}: '{line[:40]}' belongs to nothing that tscbench reads; "
                 "give a result file, a log of Paoloni's or of time_bench, or a column of "
                 "samples, in UTF-8"
             )
-        data = [row for row in rows if self.holds_data(row)]
         names = {tuple(cell for cell in row if not re.match(r"[\d+.-]", cell)) for row in data}
+        # Rows that each have a name of their own are no series of samples.
         self.labelled = len(names) == len(data) > 2
-        self.words = Counter(map(_words, reversed(data))).most_common(1)[0][0]
-        # A title may have a number too, but not where the rows have theirs.
-        data = [
-            row
-            for row in data
-            if self._is_like_the_rest(row)
-            and all(place < len(row) and not row[place].isalpha() for place in self.places)
-        ] or data
-        first = rows.index(data[0])
+        self._words = Counter(map(cells.words, reversed(data))).most_common(1)[0][0]
+        self._width = Counter(map(len, reversed(data))).most_common(1)[0][0]
+        first = next((i for i in range(len(rows)) if self._begins(rows[i : i + 2])), 0)
         self.first_line = head[first][0]
-        headed = first and (len(rows[first - 1]) == len(data[0]) or len(self.places) == 1)
-        self.header = rows[first - 1] if headed else []
-        if headed and len(self.header) != len(data[0]):
-            self.header = [head[first - 1][1]] * len(data[0])
+        self._read_header(rows[:first], head[first - 1][1] if first else "")
 
-    def cells(self, line: str) -> list[str]:
-        cells = _split(line, self.separator)
-        if not self.separator and (match := _LABELLED.fullmatch(cells[0])):
-            return [match[2], (match[1] or "") + (match[3] or "")]
-        return cells + [""] * (not self.separator)
+    def _has_numbers(self, row: list[str]) -> bool:
+        return any(place < len(row) and cells.is_numeric(row[place]) for place in self.places)
 
-    def holds_data(self, cells: list[str]) -> bool:
-        return any(place < len(cells) and _is_numeric(cells[place]) for place in self.places)
+    def holds_data(self, row: list[str]) -> bool:
+        """In plain text, other words around a number make it another message."""
+        words = cells.words(row)
+        free_text = self.separator in ("", " ") and not self.labelled
+        if words != self._words or self.labelled:
+            return self._has_numbers(row) and not (free_text or any(map(_SUMMARY.fullmatch, words)))
+        return self._has_numbers(row)
+
+    def _begins(self, rows: list[list[str]]) -> bool:
+        """A title may have a number too, but it is of another width, or a header follows it."""
+        header_follows = len(rows[-1]) == self._width and all(cells.words(rows[-1]) or [""])
+        return (
+            self.holds_data(rows[0])
+            and len(rows[0]) == self._width
+            and not (header_follows and not self._has_numbers(rows[-1]) and self.separator)
+        )
+
+    def _read_header(self, above: list[list[str]], line: str) -> None:
+        full = [row for row in above[-2:] if len(row) == self._width and self.separator]
+        has_units = len(full) == 2 and all(map(_UNIT_CELL.fullmatch, full[1]))
+        self._units = full.pop() if has_units else [""] * self._width
+        self.header = full[-1] if full else [line * (len(self.places) == 1)] * self._width
 
     def column(self, place: int, values: "array[float]") -> Column:
-        title = self.header[place] if self.header else ""
+        title, unit = (row[place] if place < len(row) else "" for row in (self.header, self._units))
         usual = "samples" if len(self.places) == 1 else str(place + 1)
-        beside = "" if self.labelled else " ".join(self.words)
-        return Column(title or usual, _unit(f"{title} {beside}"), values)
+        beside = "" if self.labelled else " ".join(self._words)
+        return Column(title or usual, _unit(f"{title} {unit} {beside}"), values)
 
-    def read(self, lines: Iterable[tuple[int, str]], skip: Callable[[int], None]) -> list[Column]:
-        columns = {place: array("d") for place in self.places}
-        for count, (number, line) in enumerate(lines):
-            if count * len(columns) >= MOST_VALUES:
-                raise TscbenchError(f"{self._name} has over {MOST_VALUES} numbers; give fewer")
-            if number < self.first_line:
-                continue
-            if not self.separator and line.isascii() and line.isdigit() and len(line) < 19:
-                columns[0].append(int(line))
-            elif self._is_like_the_rest(cells := self.cells(line)):
-                for place, values in columns.items():
-                    cell = cells[place] if place < len(cells) else ""
-                    at = f"{self._name}, line {number}"
-                    values.append(_number(cell, at) if _is_numeric(cell) else math.nan)
-            else:
-                skip(number)
-        return [self.column(place, values) for place, values in columns.items()]
 
-    def _is_like_the_rest(self, cells: list[str]) -> bool:
-        """In plain text, other words around a number make it another message."""
-        words = _words(cells)
-        free_text = self.separator in ("", " ") and not self.labelled
-        summary = words and re.match(r"(total|sum|mean|average)\b", words[0], re.I)
-        return self.holds_data(cells) and (words == self.words or not (free_text or summary))
+class _Numbers:
+    """Those of one column."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.values = array("d")
+        self.has_integers = self._has_decimals = False
+        self._doubt: TscbenchError | None = None
+
+    def add(self, cell: str, line: int) -> None:
+        try:
+            self.values.append(cells.number(cell) if cells.is_numeric(cell) else math.nan)
+        except ValueError:
+            raise cells.refuse(cell, f"{self._name}, line {line}") from None
+        if cells.POINT_BEFORE_THREE.fullmatch(cell):
+            self._doubt = self._doubt or cells.refuse(cell, f"{self._name}, line {line}")
+        elif "." in cell:
+            self._has_decimals = True
+        else:
+            self.has_integers = True
+
+    def checked(self, separator: str) -> "array[float]":
+        """Among integers, or where commas are decimal, 1.200 may well mean 1200."""
+        if self._doubt and not self._has_decimals and (self.has_integers or separator == ";"):
+            raise self._doubt
+        return self.values
+
+
+def _read(layout: _Layout, lines: Iterable[tuple[int, str]], name: str) -> Log:
+    numbers, skipped = {place: _Numbers(name) for place in layout.places}, []
+    first = numbers[layout.places[0]]
+    bare = not layout.separator and layout.holds_data(["0", ""])
+    for count, (number, line) in enumerate(lines):
+        if count * len(numbers) >= MOST_VALUES:
+            raise TscbenchError(f"{name} has over {MOST_VALUES} numbers; give fewer")
+        if number < layout.first_line:
+            continue
+        if bare and len(line) < 19 and line.isascii() and line.isdigit():
+            first.values.append(int(line))
+            first.has_integers = True
+        elif layout.holds_data(row := cells.split(line, layout.separator)):
+            for place, column in numbers.items():
+                column.add(row[place] if place < len(row) else "", number)
+        else:
+            skipped.append(number)
+    if not first.values:
+        raise TscbenchError(f"{name} has no sample from line {layout.first_line} on; give some")
+    return Log(
+        columns=[layout.column(at, one.checked(layout.separator)) for at, one in numbers.items()],
+        notes=[f"line {list_briefly(skipped)} holds no sample, and is left out"] * bool(skipped),
+    )
+
+
+def _counts_up(values: "array[float]") -> bool:
+    starts = {value - place for place, value in enumerate(values[:1000]) if not math.isnan(value)}
+    return len(values) > 3 and len(starts) == 1
+
+
+def _choose(columns: list[Column], wanted: str | None, labelled: bool, name: str) -> list[Column]:
+    names = list_briefly((one.name for one in columns), 12)
+    if wanted is not None:
+        chosen = [one for one in columns if one.name.casefold() == wanted.casefold()]
+        if len(chosen) != 1:
+            raise TscbenchError(
+                f"{name} has no single column of numbers named '{wanted}'; "
+                f"give --column one of: {names}"
+            )
+        return chosen
+    candidates = [one for one in columns if not _counts_up(one.values)]
+    if not candidates and (len(columns) > 1 or not (_SAMPLES.search(names) or names == "samples")):
+        raise TscbenchError(
+            f"{name} has no column of plain numbers but {names}, which counts the rows; "
+            "put the samples beside it without units, or choose it with --column"
+        )
+    evident = [one for one in candidates if _SAMPLES.search(one.name)]
+    return evident if len(evident) == 1 and not labelled else candidates or columns
 
 
 def parse(lines: Iterable[str], name: str, wanted: str | None) -> Log:
     bare = (
         (number, text)
         for number, line in enumerate(lines, 1)
-        if (text := prefixes.strip(line).strip(" \n")).strip(_SEPARATORS + '"')
+        if (text := prefixes.strip(line).strip(" \n")).strip(cells.SEPARATORS + '"')
     )
     head = list(islice(bare, _LINES_TO_SNIFF))
     if not head:
         raise TscbenchError(f"{name} is empty from line 1 on; give a file that has measurements")
-    skipped: list[int] = []
     try:
-        table = _Table(head, name)
-        columns = table.read(chain(head, bare), skipped.append)
+        layout = _Layout(head, name)
+        log = _read(layout, chain(head, bare), name)
     except csv.Error as error:
         raise TscbenchError(f"{name} is no table: {error}; give a column of samples") from error
-    notes = [f"line {list_briefly(skipped)} holds no sample, and is left out"] * bool(skipped)
-    return Log(columns=_choose(columns, wanted, table.labelled, name), notes=notes)
+    log.columns = _choose(log.columns, wanted, layout.labelled, name)
+    return log

@@ -1,0 +1,81 @@
+"""Cuts the lines of a table into cells, and reads the numbers in them."""
+
+import csv
+import re
+
+from tscbench.errors import TscbenchError
+
+SEPARATORS = "\t;|, "
+# Each could be a number with a mark between the thousands, or one with three decimals.
+POINT_BEFORE_THREE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_COMMA_BEFORE_THREE = re.compile(r"[1-9]\d{0,2},\d{3}")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+", re.ASCII)
+_LOOKS_NUMERIC = re.compile(r"[+-]?\.?\d[\d.,'_ \xa0\u202f]*([eE][+-]?\d+)?%?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,'_ \xa0\u202f]\d{3})+(\.\d+)?")
+_AMONG_WORDS = re.compile(r"(\D*[\s:=])?(\d[\d.,]*)( ?[^\W\d]+)?")
+_LARGEST = 2.0**63
+
+
+def split(line: str, separator: str) -> list[str]:
+    """With no separator: the line's one number, and the words around it."""
+    if separator == " ":
+        return line.split()
+    if separator:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+    match = _AMONG_WORDS.fullmatch(text := line.strip(' \t"'))
+    return [match[2], (match[1] or "") + (match[3] or "")] if match else [text, ""]
+
+
+def is_numeric(cell: str) -> bool:
+    return bool(_LOOKS_NUMERIC.fullmatch(cell))
+
+
+def words(cells: list[str]) -> tuple[str, ...]:
+    return tuple(cell for cell in cells if not is_numeric(cell))
+
+
+def _has_columns(cells: list[str]) -> bool:
+    filled = sum(map(bool, cells))
+    return any(map(is_numeric, cells)) and (filled > 1 or (len(cells) > 1 and not cells[-1]))
+
+
+def find_separator(lines: list[str], name: str) -> str:
+    """The first that most lines with digits have. Empty for a lone column."""
+    data = [line for line in lines if re.search(r"\d", line)]
+    for separator in SEPARATORS:
+        rows = [split(line, separator) for line in data]
+        if 2 * sum(map(_has_columns, rows)) <= len(rows):
+            continue
+        named = any(len(split(line, separator)) > 1 for line in lines if line not in data)
+        one_number = _GROUPED if separator == " " else re.compile(r"\d+(,\d+)?")
+        if separator not in ", " or named or not all(one_number.fullmatch(x) for x in data[1:]):
+            return separator
+        if len({len(row) for row in rows[1:]}) == 1 and lines[0] in data:
+            raise TscbenchError(
+                f"{name}: '{data[-1][:40]}' could be one number or two columns; "
+                "put a header above, or write plain numbers such as 1234.5"
+            )
+        break
+    return ""
+
+
+def refuse(cell: str, place: str) -> TscbenchError:
+    return TscbenchError(
+        f"{place}: '{cell[:40]}' is not one plain number; write it as in 1234.5, "
+        "with no mark between the thousands"
+    )
+
+
+def number(cell: str) -> float:
+    """Raises ValueError."""
+    cell = cell.removesuffix("%").strip()
+    if _COMMA_BEFORE_THREE.fullmatch(cell):
+        raise ValueError(cell)
+    if _DECIMAL_COMMA.fullmatch(cell):
+        cell = cell.replace(",", ".")
+    elif _GROUPED.fullmatch(cell):
+        cell = re.sub(r"[^\d.]", "", cell)
+    if not _NUMBER.fullmatch(cell) or not abs(value := float(cell)) < _LARGEST:
+        raise ValueError(cell)
+    return value
