@@ -44,3 +44,8 @@ def examples(page, prompt):
 
 def pages_with(prompt):
     return [page for page in PAGES if examples(page, prompt)]
+
+
+def programs(page):
+    """These run after the page's commands, in their folder."""
+    return _blocks(page, "python")
