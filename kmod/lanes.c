@@ -28,8 +28,7 @@ static int emit(struct tsb_plan *plan, const struct tsb_ensemble *ensemble)
 	struct tsb_lane *lane = container_of(plan, struct tsb_lane, plan);
 	struct tsb_ensemble lasting = *ensemble;
 
-	lasting.samples = lane->record.samples + lane->record.sample_count;
-	tsb_record_add(&lane->record, ensemble);
+	lasting.samples = tsb_record_add(&lane->record, ensemble);
 	if (tsb_stream_push(&lane->run->stream, &lasting,
 			    &lane->run->cancelled))
 		return tsb_fail(

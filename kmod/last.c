@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An open file holds its run, so a later run does not change what it reads. */
 #include "calibration.h"
+#include "core/counting.h"
 #include "last.h"
 #include "run.h"
 
@@ -15,6 +16,41 @@ static const struct tsb_record *record_of(const struct tsb_run *run)
 	return &run->lanes[0].record;
 }
 
+static s64 thousandths(const struct tsb_tally *tally, u64 batch)
+{
+	return mul_u64_u64_div_u64(tally->events, 1000, tally->samples * batch);
+}
+
+static void show_counter(struct seq_file *file, const struct tsb_lane *lane,
+			 u32 index)
+{
+	const struct tsb_counter *counter = &lane->plan.counters.list[index];
+	const struct tsb_tally *tallies = lane->record.tallies[index];
+	const struct tsb_tally *body = &tallies[TSCBENCH_ROLE_SNIPPET],
+			       *twin = &tallies[TSCBENCH_ROLE_TWIN];
+	int code = tsb_counter_error(&lane->plan.report, index);
+	u64 batch = lane->plan.request.batch, whole;
+	u32 fraction;
+	s64 net;
+
+	seq_printf(file, "counter %s: ", counter->name);
+	if (code) {
+		seq_printf(file, "unavailable, %s\n",
+			   tsb_counter_obstacle(counter, code));
+	} else if (!body->samples || !twin->samples ||
+		   lane->run->state == TSCBENCH_STATE_FAILED ||
+		   tsb_request_sweeps(&lane->plan.request)) {
+		seq_puts(
+			file,
+			"unavailable, it needs a twin and one value of param, in a run that did not fail\n");
+	} else {
+		net = thousandths(body, batch) - thousandths(twin, batch);
+		whole = div_u64_rem(abs(net), 1000, &fraction);
+		seq_printf(file, "%s%llu.%03u\n", net < 0 ? "-" : "", whole,
+			   fraction);
+	}
+}
+
 static void show_lane(struct seq_file *file, const struct tsb_lane *lane)
 {
 	const struct tsb_plan *plan = &lane->plan;
@@ -27,8 +63,14 @@ static void show_lane(struct seq_file *file, const struct tsb_lane *lane)
 	seq_printf(file, "total_samples: %llu\n", totals->samples);
 	if (totals->samples)
 		seq_printf(file, "min_ticks: %llu\n", totals->min);
+	for (u32 i = 0; i < plan->counters.count; i++)
+		show_counter(file, lane, i);
 	if (lane->run->state == TSCBENCH_STATE_FAILED)
 		seq_puts(file, "net_cost: unavailable, the run failed\n");
+	else if (plan->counters.count)
+		seq_puts(
+			file,
+			"net_cost: unavailable, counting takes time too; run without counters\n");
 	else if (tsb_request_sweeps(&plan->request))
 		seq_puts(
 			file,

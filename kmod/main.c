@@ -49,6 +49,8 @@ LINE_KEY(probe);
 LINE_KEY(duration_ms);
 LINE_KEY(children_of);
 LINE_KEY(every_cpu);
+LINE_KEY(counters);
+LINE_KEY(pmu);
 
 static int __init run_on_loading(void)
 {

@@ -136,6 +136,7 @@ int tsb_put_status(struct sk_buff *message, const struct tsb_run *run)
 	    nla_put_string(message, TSCBENCH_A_MODULE, run->module) ||
 	    nla_put_string(message, TSCBENCH_A_METHOD, request->method) ||
 	    nla_put_string(message, TSCBENCH_A_CONTEXT, request->context) ||
+	    nla_put_string(message, TSCBENCH_A_COUNTERS, request->counters) ||
 	    put_cpus(message, request) || put_settings(message, request) ||
 	    nla_put_u32(message, TSCBENCH_A_STATE, state) ||
 	    nla_put_u32(message, TSCBENCH_A_ROUNDS_DONE,

@@ -17,6 +17,8 @@ static const struct nla_policy policy[TSCBENCH_A_END] = {
 				.len = TSCBENCH_NAME_SIZE - 1 },
 	[TSCBENCH_A_CONTEXT] = { .type = NLA_NUL_STRING,
 				 .len = TSCBENCH_NAME_SIZE - 1 },
+	[TSCBENCH_A_COUNTERS] = { .type = NLA_NUL_STRING,
+				  .len = TSB_COUNTERS_TEXT_SIZE - 1 },
 	[TSCBENCH_A_CPUS] = { .type = NLA_BINARY },
 	[TSCBENCH_A_SETTINGS] = { .type = NLA_NESTED },
 	[TSCBENCH_A_RUN] = { .type = NLA_U32 },
@@ -126,6 +128,9 @@ static struct tsb_run *start_run(struct genl_info *info,
 	if (attributes[TSCBENCH_A_CONTEXT])
 		nla_strscpy(request.context, attributes[TSCBENCH_A_CONTEXT],
 			    sizeof(request.context));
+	if (attributes[TSCBENCH_A_COUNTERS])
+		nla_strscpy(request.counters, attributes[TSCBENCH_A_COUNTERS],
+			    sizeof(request.counters));
 	if (attributes[TSCBENCH_A_CPUS] &&
 	    read_cpus(&request, attributes[TSCBENCH_A_CPUS], error))
 		return NULL;

@@ -7,9 +7,10 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 {
 	size_t row_bytes = plan->request.ensembles * sizeof(*record->rows);
 	size_t sample_bytes = plan->samples_to_keep * sizeof(u64);
+	size_t count_bytes = sample_bytes * plan->counters.count;
 	/* A set holds one ensemble's samples besides. */
 	size_t total =
-		row_bytes + sample_bytes +
+		row_bytes + sample_bytes + count_bytes +
 		min(plan->samples_to_keep, plan->request.samples) * sizeof(u64);
 
 	record->live = plan->request.probe;
@@ -18,8 +19,10 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 		record->histogram = tscbench_alloc(sizeof(*record->histogram));
 		record->rows = tscbench_alloc(row_bytes);
 		record->samples = tscbench_alloc(sample_bytes);
+		record->counts = tscbench_alloc(count_bytes);
 	}
-	if (record->histogram && record->rows && record->samples)
+	if (record->histogram && record->rows && record->samples &&
+	    record->counts)
 		return 0;
 	tsb_record_uninit(record);
 	return tsb_fail(
@@ -33,18 +36,48 @@ void tsb_record_uninit(struct tsb_record *record)
 	tscbench_free(record->histogram);
 	tscbench_free(record->rows);
 	tscbench_free(record->samples);
+	tscbench_free(record->counts);
 	memset(record, 0, sizeof(*record));
 }
 
-void tsb_record_add(struct tsb_record *record,
+static u64 *append(u64 *array, size_t *used,
+		   const struct tsb_ensemble *ensemble)
+{
+	u64 *copy = array + *used;
+
+	*used += ensemble->sample_count;
+	return memcpy(copy, ensemble->samples,
+		      ensemble->sample_count * sizeof(u64));
+}
+
+static u64 *add_counts(struct tsb_record *record,
+		       const struct tsb_ensemble *ensemble)
+{
+	struct tsb_tally *tally;
+
+	if (ensemble->role > TSCBENCH_ROLE_TWIN)
+		return NULL;
+	tally = &record->tallies[ensemble->counter - 1][ensemble->role];
+	tally->samples += ensemble->all.count;
+	/* They have a bin for every sample. */
+	BUILD_BUG_ON(TSB_MAX_COUNTED_SAMPLES > TSB_MAX_BINS);
+	for (u32 i = 0; i < ensemble->bin_count; i++)
+		tally->events +=
+			ensemble->bins[i].value * ensemble->bins[i].count;
+	return append(record->counts, &record->counts_kept, ensemble);
+}
+
+u64 *tsb_record_add(struct tsb_record *record,
 		    const struct tsb_ensemble *ensemble)
 {
+	if (ensemble->counter)
+		return add_counts(record, ensemble);
 	/* A probe's ensembles differ in size. In 64s, their total fits 32 bits. */
 	tsb_cost_add(&record->cost, ensemble,
 		     record->live ? DIV_ROUND_UP((u32)ensemble->all.count, 64) :
 				    1);
 	if (ensemble->role != TSCBENCH_ROLE_SNIPPET)
-		return;
+		return NULL;
 	tsb_totals_add(&record->totals, ensemble);
 	record->rows[record->row_count++] = (struct tsb_row){
 		.min = ensemble->min,
@@ -55,9 +88,7 @@ void tsb_record_add(struct tsb_record *record,
 		tsb_histogram_add(record->histogram, ensemble->bins[i].value,
 				  ensemble->bins[i].count);
 	record->unbinned += ensemble->overflow;
-	memcpy(record->samples + record->sample_count, ensemble->samples,
-	       ensemble->sample_count * sizeof(u64));
-	record->sample_count += ensemble->sample_count;
+	return append(record->samples, &record->sample_count, ensemble);
 }
 
 void tsb_record_close(struct tsb_record *record)

@@ -36,7 +36,7 @@ static int start(struct tsb_lane *lane, u32 index,
 	worker->thread = kthread_create_on_node(work, worker, cpu_to_node(cpu),
 						"tscbench/%u", cpu);
 	if (IS_ERR(worker->thread)) {
-		tscbench_free(worker->set);
+		tsb_set_destroy(worker->set);
 		return tsb_fail(
 			&plan->error, PTR_ERR(worker->thread),
 			"cannot start a thread (error %ld); free some memory and run again",
@@ -91,6 +91,6 @@ void tsb_workers_run(struct tsb_run *run, u32 index,
 		kthread_stop(lane->worker.thread);
 		put_task_struct(lane->worker.thread);
 		per_cpu(running_set, lane->plan.request.cpu) = NULL;
-		tscbench_free(lane->worker.set);
+		tsb_set_destroy(lane->worker.set);
 	}
 }

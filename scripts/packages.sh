@@ -38,6 +38,13 @@ if [ "$1" = test ]; then
 	need chromium-driver command -v chromedriver
 	need libbenchmark-tools test -e /usr/share/benchmark/compare.py
 	need golang-go command -v go
+	need bc command -v bc
+	need bison command -v bison
+	need flex command -v flex
+	need libelf-dev test -e /usr/include/gelf.h
+	need libssl-dev test -e /usr/include/openssl/ssl.h
+	need openssl command -v openssl
+	need gcc-multilib test -e /usr/lib32/libc.a
 fi
 
 if ! grep -qs '^12' /etc/debian_version; then

@@ -6,6 +6,7 @@
  * rescued.
  */
 #include "chunk.h"
+#include "counting.h"
 
 void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		    const struct tsb_series *series, u64 slice)
@@ -32,6 +33,19 @@ void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		chunk->code = tsb_code_span(snippet, code);
 }
 
+static void sample_and_count(struct tsb_chunk *chunk, u64 *ticks)
+{
+	struct tsb_counting *counting = chunk->set->counting;
+	u64 *counts = counting->chunk[ticks - chunk->set->chunk];
+	u64 before[TSB_MAX_COUNTERS];
+
+	tsb_meters_read(counting->meters, before);
+	*ticks = chunk->window(chunk->series->param, chunk->state);
+	tsb_meters_read(counting->meters, counts);
+	for (u32 i = 0; i < chunk->set->plan->counters.count; i++)
+		counts[i] -= before[i];
+}
+
 static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
 {
 	const struct tsb_series *series = chunk->series;
@@ -44,7 +58,10 @@ static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
 		tsb_flush(chunk->set->data, chunk->set->data_count);
 	if (series->cold)
 		tsb_flush(&chunk->code, 1);
-	*ticks = chunk->window(series->param, chunk->state);
+	if (chunk->set->counting)
+		sample_and_count(chunk, ticks);
+	else
+		*ticks = chunk->window(series->param, chunk->state);
 	right = !snippet->check || snippet->check(series->param, series->state);
 	if (snippet->after_sample)
 		snippet->after_sample(series->param, series->state);
@@ -95,7 +112,7 @@ static void sample_here(void *argument)
 
 	if (series->context != TSB_QUIETEST_CONTEXT || series->fpu ||
 	    series->cold || snippet->before_sample || snippet->check ||
-	    snippet->after_sample)
+	    snippet->after_sample || chunk->set->counting)
 		sample(chunk, series->context, series->fpu, true);
 	else
 		sample(chunk, TSB_QUIETEST_CONTEXT, false, false);

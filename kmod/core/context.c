@@ -85,6 +85,11 @@ static int check_snippet(const struct tscbench_snippet *snippet,
 			 const struct tsb_request *request,
 			 struct tsb_error *error)
 {
+	const char *obstacle = snippet->obstacle ? snippet->obstacle() : NULL;
+
+	if (obstacle)
+		return tsb_fail(error, -ENXIO, "'%s' cannot run here: %s",
+				snippet->name, obstacle);
 	if (snippet->needs & TSCBENCH_NEEDS_SECOND_CPU && tsb_online_cpus() < 2)
 		return tsb_fail(
 			error, -ENXIO,

@@ -25,6 +25,7 @@ const struct tsb_figure tsb_figures[TSCBENCH_F_END] = {
 	[TSCBENCH_F_INLIER_SUM] = FIGURE("inlier_sum", inliers.sum),
 	[TSCBENCH_F_INLIER_SQUARES] = FIGURE("inlier_squares", inliers.squares),
 	[TSCBENCH_F_CPU] = FIGURE("cpu", cpu),
+	[TSCBENCH_F_COUNTER] = FIGURE("counter", counter),
 };
 
 const char *const tsb_role_names[TSCBENCH_ROLE_END] = {

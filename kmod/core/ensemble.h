@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One series of samples, as exact integers. All times are gross ticks. */
+/* One series of samples, as exact integers. They are gross ticks, or counts. */
 #ifndef TSB_ENSEMBLE_H
 #define TSB_ENSEMBLE_H
 
@@ -13,7 +13,7 @@ struct tsb_bin {
 };
 
 struct tsb_ensemble {
-	u64 role, cpu, set, round, alignment, param;
+	u64 role, cpu, set, round, alignment, param, counter;
 	u64 min, max, median, limit, overflow;
 	struct tsb_moments all;
 	struct tsb_moments inliers;

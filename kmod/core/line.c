@@ -61,13 +61,17 @@ static int parse_cpus(struct tsb_request *request, char *list,
 	return 0;
 }
 
-static int parse_name(char *name, const char *key, const char *value,
-		      struct tsb_error *error)
+static int parse_name(char *name, size_t size, const char *key,
+		      const char *value, struct tsb_error *error)
 {
 	if (name[0])
 		return tsb_fail(error, -EINVAL,
 				"%s is given twice; give it once", key);
-	snprintf(name, TSCBENCH_NAME_SIZE, "%.63s", value);
+	if (snprintf(name, size, "%s", value) >= (int)size)
+		return tsb_fail(
+			error, -E2BIG,
+			"%s='%.32s...' is too long; give at most %zu characters",
+			key, value, size - 1);
 	return 0;
 }
 
@@ -83,9 +87,14 @@ static int parse_pair(struct tsb_request *request, char *key,
 			key);
 	*value++ = '\0';
 	if (!strcmp(key, "method"))
-		return parse_name(request->method, key, value, error);
+		return parse_name(request->method, sizeof(request->method), key,
+				  value, error);
 	if (!strcmp(key, "context"))
-		return parse_name(request->context, key, value, error);
+		return parse_name(request->context, sizeof(request->context),
+				  key, value, error);
+	if (!strcmp(key, "counters"))
+		return parse_name(request->counters, sizeof(request->counters),
+				  key, value, error);
 	if (!strcmp(key, "cpu"))
 		return parse_cpus(request, value, error);
 	dots = strstr(value, "..");
@@ -101,7 +110,8 @@ static int parse_pair(struct tsb_request *request, char *key,
 			return parse_number(request, setting, value, error);
 
 	tsb_fail(error, -EINVAL,
-		 "unknown key '%.64s'; use one of: method, context", key);
+		 "unknown key '%.64s'; use one of: method, context, counters",
+		 key);
 	for (int setting = TSB_FIRST_SETTING; setting < TSCBENCH_S_END;
 	     setting++)
 		tsb_error_append(error, ", %s", tsb_settings[setting].name);

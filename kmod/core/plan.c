@@ -2,6 +2,7 @@
 #include "plan.h"
 #include "context.h"
 #include "controls.h"
+#include "counting.h"
 #include "names.h"
 #include "sampler.h"
 
@@ -34,9 +35,13 @@ int tsb_plan_init(struct tsb_plan *plan)
 	method = tsb_find_method(request->method, &plan->error);
 	if (method < 0)
 		return method;
-	if (tsb_request_complete(request, plan->snippet, &plan->error))
+	if (tsb_request_complete(request, plan->snippet, &plan->error) ||
+	    tsb_counters_parse(&plan->counters, request->counters,
+			       &plan->error))
 		return plan->error.code;
 	plan->report = tsb_report_blank();
+	if (plan->counters.count)
+		plan->report.value[TSCBENCH_R_COUNTER_ERRORS] = 0;
 	plan->samples_to_keep = request->ensembles * request->samples;
 	if (!request->probe) {
 		context = tsb_choose_context(plan->snippet, request,
@@ -90,6 +95,12 @@ struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
 	set->random_state = plan->request.seed ^ (u64)index << 32 ^
 			    plan->request.cpu << 48;
 	return set;
+}
+
+void tsb_set_destroy(struct tsb_set *set)
+{
+	tsb_counting_stop(set);
+	tscbench_free(set);
 }
 
 static void shuffle_roles(struct tsb_plan *plan, int *roles, int count)
@@ -169,7 +180,7 @@ static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
 	ensemble.alignment = series.alignment;
 	ensemble.param = series.param;
 	plan->samples_to_keep -= ensemble.sample_count;
-	return plan->emit(plan, &ensemble);
+	return plan->emit(plan, &ensemble) ?: tsb_counting_emit(set, &ensemble);
 }
 
 int tsb_round_run(struct tsb_set *set, unsigned long param, void *state)
@@ -249,9 +260,9 @@ int tsb_set_run(struct tsb_set *set)
 	const struct tsb_request *request = &plan->request;
 	u32 ensembles = request->ensembles, sets = request->sets;
 	u32 rounds = ensembles / sets + (set->index < ensembles % sets);
-	int status = 0;
+	int status = tsb_counting_start(set);
 
-	if (!tsb_request_sweeps(request))
+	if (!status && !tsb_request_sweeps(request))
 		return run_with_state(set, request->param, rounds);
 	while (rounds-- && !status)
 		status = run_with_state(set, request->param + plan->rounds_done,

@@ -33,6 +33,7 @@ struct tsb_plan {
 
 	enum tscbench_fence fence, control_fence;
 	enum tscbench_context context;
+	struct tsb_counters counters;
 	bool leader;
 	u32 shuffle_state, meetings, finishes;
 	u64 samples_to_keep;
@@ -52,6 +53,7 @@ struct tsb_set {
 	u32 data_count;
 	struct tsb_span data[TSB_MAX_DATA];
 	bool batch_tried;
+	struct tsb_counting *counting; /* NULL without counters */
 	u64 chunk[TSB_CHUNK_SAMPLES];
 	struct tsb_histogram histogram;
 	u64 kept[];
@@ -63,8 +65,8 @@ enum tscbench_fence tsb_fence_of(enum tscbench_method method);
 int tsb_plan_init(struct tsb_plan *plan);
 /* Turns a copy of an initialized plan into the part of the request's nth CPU. */
 void tsb_plan_assign(struct tsb_plan *plan, u32 nth);
-/* Release it with tscbench_free(). */
 struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index);
+void tsb_set_destroy(struct tsb_set *set);
 /* On a fresh thread bound to the CPU. Gives -ECANCELED once the team stops. */
 int tsb_set_run(struct tsb_set *set);
 int tsb_round_run(struct tsb_set *set, unsigned long param, void *state);

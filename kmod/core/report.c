@@ -12,6 +12,7 @@ const char *const tsb_report_names[TSCBENCH_R_END] = {
 	[TSCBENCH_R_MIGRATIONS] = "migrations",
 	[TSCBENCH_R_MISSED_CALLS] = "missed_calls",
 	[TSCBENCH_R_MIGRATED_CALLS] = "migrated_calls",
+	[TSCBENCH_R_COUNTER_ERRORS] = "counter_errors",
 };
 
 struct tsb_report tsb_report_blank(void)

@@ -33,6 +33,7 @@ const struct tsb_setting tsb_settings[TSCBENCH_S_END] = {
 	[TSCBENCH_S_DURATION_MS] = SETTING(duration_ms, 0, 1000000000),
 	[TSCBENCH_S_CHILDREN_OF] = SETTING(children_of, 0, 0x7fffffff),
 	[TSCBENCH_S_EVERY_CPU] = SETTING(every_cpu, 0, 1),
+	[TSCBENCH_S_PMU] = SETTING(pmu, 0, 0x7fffffff),
 };
 
 int tsb_request_set(struct tsb_request *request, int setting, u64 value,
@@ -97,10 +98,10 @@ static int complete_probe(struct tsb_request *request, struct tsb_error *error)
 {
 	if (request->param || request->param_last || request->batch > 1 ||
 	    request->cold || request->plain || request->context[0] ||
-	    request->cpu_count > 1)
+	    request->counters[0] || request->cpu_count > 1)
 		return tsb_fail(
 			error, -EINVAL,
-			"a probe times calls as they happen; leave out param, batch, cold, plain, context and all CPUs but one");
+			"a probe times calls as they happen; leave out param, batch, cold, plain, context, counters and all CPUs but one");
 	if (!request->ensembles)
 		request->ensembles = PROBE_ENSEMBLES;
 	if (!request->samples)
@@ -180,6 +181,11 @@ int tsb_request_complete(struct tsb_request *request,
 		if (!tsb_request_has(request, TSCBENCH_S_ENSEMBLE_US))
 			request->ensemble_us = DEFAULT_ENSEMBLE_US;
 	}
+	if (request->counters[0] && request->samples > TSB_MAX_COUNTED_SAMPLES)
+		return tsb_fail(
+			error, -ERANGE,
+			"samples=%llu is too large with counters; give at most %d, and more ensembles",
+			request->samples, TSB_MAX_COUNTED_SAMPLES);
 	if (!request->sets)
 		request->sets = request->plain ? 1 : DEFAULT_SETS;
 	request->sets = min_t(u64, request->sets, request->ensembles);

@@ -5,10 +5,11 @@
 
 #include <tscbench/netlink.h>
 
-#include "error.h"
+#include "counter.h"
 
 #define TSB_MAX_LINE 512
 #define TSB_MAX_CPUS 256
+#define TSB_MAX_COUNTED_SAMPLES 4096
 #define TSB_MAX_RAW_SAMPLES (1ULL << 27)
 
 /* Starts zeroed. */
@@ -16,10 +17,11 @@ struct tsb_request {
 	char snippet[2 * TSCBENCH_NAME_SIZE];
 	char method[TSCBENCH_NAME_SIZE];
 	char context[TSCBENCH_NAME_SIZE];
+	char counters[TSB_COUNTERS_TEXT_SIZE];
 	u32 given; /* a bit for each enum tscbench_setting */
 	u64 param, param_last, ensembles, samples, cpu, raw;
 	u64 sets, plain, ensemble_us, set_ms, batch, cold, seed;
-	u64 probe, duration_ms, children_of, every_cpu;
+	u64 probe, duration_ms, children_of, every_cpu, pmu;
 	u32 cpu_count;
 	u16 cpus[TSB_MAX_CPUS];
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Samples are counted a chunk at a time, so that no branch between two windows depends on the data. */
 #include "chunk.h"
+#include "counting.h"
 
 #define WARM_UP_SAMPLES 32
 
@@ -91,6 +92,7 @@ int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
 			memcpy(set->kept + count, set->chunk,
 			       min_t(u32, chunk.taken, series->keep - count) *
 				       sizeof(u64));
+		tsb_counting_keep(set, count, chunk.taken);
 		count += chunk.taken;
 	} while (count < series->samples &&
 		 (!allowed || tsb_now() - start < allowed));

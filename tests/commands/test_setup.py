@@ -44,3 +44,5 @@ def test_the_examples(page, tmp_path):
     path = f"{TSCBENCH.parent}:{os.environ['PATH']}"
     for example in docs.examples(page, "$"):
         example.check(shell(example.command, tmp_path, PATH=path))
+    for program in docs.programs(page):
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

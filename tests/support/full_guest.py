@@ -2,6 +2,7 @@
 
 import compileall
 import hashlib
+import inspect
 import py_compile
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ from support.shell import SERVE, Shell
 from tscbench.targets import build, cache, qemu, tools
 
 PACKAGES = """base-files base-passwd bash coreutils dash diffutils findutils gcc grep kmod
-libc-bin libc6-dev libelf1 make mawk pahole python3 sed util-linux""".split()  # noqa: SIM905
+libc-bin libc6-dev libelf1 make mawk mount pahole python3 sed util-linux dkms openssl""".split()  # noqa: SIM905
 LIBRARIES = ["click", "msgspec", "numpy", "pyroute2", "rich", "scipy"]
 SITE = "usr/local/lib/python3.11/dist-packages"
 
@@ -85,14 +86,16 @@ def _write_overlay(kernel, folder):
         overlay.add(folder / "tscbench", "usr/local/bin/tscbench")
         overlay.add(built, f"root/.cache/tscbench/{built.name}")
         overlay.add(built / "tscbench.ko", "work/tscbench.ko")
+        overlay.add(ROOT / "tests/support/die_at_write.py", "die_at_write.py")
         overlay.add(ROOT / "tests/snippets", "snippets")
         overlay.add(ROOT / "tests/support/netlink_client.py", "netlink_client.py")
     return folder / "overlay.tar"
 
 
 @contextmanager
-def booted(kernel):
-    recipe = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
+def booted(kernel, cpus=2, parameters=""):
+    steps = [inspect.getsource(step) for step in (_unpack_packages, _make_disk)]
+    recipe = hashlib.sha256(repr([PACKAGES, LIBRARIES, steps]).encode()).hexdigest()[:16]
     disk = cache.entry(f"guest-{kernel.release}-{recipe}", lambda to: _make_disk(kernel, to))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -103,6 +106,6 @@ def booted(kernel):
         files = [*folder.glob("*.whl"), _write_overlay(kernel, folder)]
         # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
         model = "max,-avx,-avx2,-fma,-f16c"
-        hardware = qemu.Hardware(False, cpus=2, model=model, memory_mib=2048, disk=disk / "disk")
+        hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)
         with qemu.boot(kernel, files, ENTER, hardware) as guest:
             yield Shell(guest)

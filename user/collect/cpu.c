@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "core/ring.h"
+#include "sysfs.h"
 
 #define RDTSCP_BIT (1u << 27)
 
@@ -42,7 +43,7 @@ bool tsb_cpu_usable(unsigned int cpu)
 	CPU_SET(cpu, &wanted);
 	if (sched_getaffinity(0, sizeof(before), &before))
 		return false;
-	if (CPU_ISSET(cpu, &before))
+	if (CPU_ISSET(cpu, &before) || sysfs_is_reserved(cpu))
 		return true;
 	return !sched_setaffinity(0, sizeof(wanted), &wanted) &&
 	       !sched_setaffinity(0, sizeof(before), &before);

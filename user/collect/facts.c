@@ -8,21 +8,43 @@
 #include "facts.h"
 #include "output.h"
 
+#define LONGEST_FILE 8192
 #define CPUS "/sys/devices/system/cpu/"
+#define MSRS "/dev/cpu/0/msr"
+#define PREFETCH_CONTROL 0x1a4
 #define EACH_CPU CPUS "cpu[0-9]*/"
 
 /* clang-format off */
 static const char *const patterns[] = {
-	"/proc/{version,cmdline}",
-	"/proc/sys/kernel/osrelease",
+	"/proc/{version,cmdline,cpuinfo,loadavg}",
+	"/proc/sys/kernel/{osrelease,nmi_watchdog,soft_watchdog,watchdog_cpumask}",
+	"/proc/sys/kernel/{sched_rt_runtime_us,perf_event_paranoid,modules_disabled,numa_balancing}",
+	"/proc/irq/[0-9]*/{smp_affinity_list,effective_affinity_list}",
+	CPUS "{online,isolated,nohz_full,smt/control,intel_pstate/no_turbo,cpufreq/boost}",
 	CPUS "vulnerabilities/*",
-	EACH_CPU "cpufreq/scaling_governor",
+	EACH_CPU "{topology/thread_siblings_list,thermal_throttle/core_throttle_count}",
+	EACH_CPU "cpufreq/scaling_{governor,min_freq,max_freq}",
+	EACH_CPU "cpuidle/state[0-9]*/{latency,disable}",
+	"/sys/devices/cpu_{core,atom}/cpus",
+	"/sys/bus/event_source/devices/cpu{,_core,_atom}/type",
+	"/sys/devices/system/clocksource/clocksource0/current_clocksource",
+	"/sys/devices/system/machinecheck/machinecheck0/check_interval",
+	"/sys/devices/virtual/workqueue/cpumask",
+	"/sys/fs/cgroup/*/cpuset.cpus.{effective,partition}",
+	"/sys/fs/cgroup/system.slice/irqbalance.service/cgroup.procs",
+	"/sys/class/drm/card[0-9]/device/uevent",
+	"/sys/kernel/mm/ksm/run",
+	"/sys/kernel/security/lockdown",
+	"/sys/module/module/parameters/sig_enforce",
+	"/sys/module/tscbench/version",
+	"/lib/modules/*/build/include/config/kernel.release",
 };
 
 /* A whole configuration is 200 KiB, so only these are kept. */
 static const char *const options[] = {
 	"CC_VERSION_TEXT", "HZ", "PREEMPT_NONE", "PREEMPT_VOLUNTARY", "PREEMPT",
-	"PREEMPT_LAZY", "PREEMPT_DYNAMIC", "PREEMPT_RT",
+	"PREEMPT_LAZY", "PREEMPT_DYNAMIC", "PREEMPT_RT", "SLUB", "NO_HZ_FULL",
+	"MODULES", "MODULE_SIG_FORCE",
 	"KASAN", "KCSAN", "KMSAN", "UBSAN", "KCOV", "GCOV_PROFILE_ALL", "LOCKDEP",
 	"PROVE_LOCKING", "LOCK_STAT", "DEBUG_SPINLOCK", "DEBUG_MUTEXES",
 	"DEBUG_ATOMIC_SLEEP", "DEBUG_PREEMPT", "DEBUG_KMEMLEAK", "DEBUG_OBJECTS",
@@ -30,15 +52,27 @@ static const char *const options[] = {
 	"DMA_API_DEBUG", "SLUB_DEBUG_ON", "TRACE_IRQFLAGS", "TRACE_PREEMPT_TOGGLE",
 	"FAULT_INJECTION",
 };
+
+/* Result files get mailed, and the rest of a command line may be private. */
+static const char *const parameters[] = {
+	"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "mce", "nowatchdog",
+	"nosoftlockup", "nmi_watchdog", "mitigations", "pti", "nopti", "nopcid", "nosmt",
+	"idle", "tsc", "clocksource", "preempt", "slub_debug", "slab_debug",
+	"init_on_alloc", "init_on_free",
+};
 /* clang-format on */
 
 static void read_file(const char *path, const char *name, json_t *files,
 		      json_t *unreadable)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	char text[8192];
+	char text[LONGEST_FILE];
 	ssize_t length = file < 0 ? -1 : read(file, text, sizeof(text));
+	/* Of /proc/cpuinfo, the first processor. */
+	const char *blank = length > 0 ? memmem(text, length, "\n\n", 2) : NULL;
 
+	if (blank)
+		length = blank - text;
 	while (length > 0 && text[length - 1] == '\n')
 		length--;
 	if (length < 0)
@@ -68,6 +102,45 @@ static void read_matches(const char *root, const char *pattern, json_t *files,
 		read_file(found.gl_pathv[i], found.gl_pathv[i] + strlen(root),
 			  files, unreadable);
 	globfree(&found);
+}
+
+static void prune_command_line(json_t *files)
+{
+	json_t *line = json_object_get(files, "/proc/cmdline");
+	const char *word = json_string_value(line);
+	char kept[LONGEST_FILE + 2] = "", *next = kept;
+
+	while (word && *(word += strspn(word, " "))) {
+		int name = strcspn(word, " ="), length = strcspn(word, " ");
+
+		for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)
+			if (!strncmp(word, parameters[i], name) &&
+			    !parameters[i][name])
+				next += sprintf(next, " %.*s", length, word);
+		word += length;
+	}
+	json_string_set(line, kept + (next > kept));
+}
+
+/* Intel's switches for its prefetchers. It takes root, and the module msr. */
+static void read_prefetchers(const char *root, json_t *files,
+			     json_t *unreadable)
+{
+	char path[PATH_MAX];
+	int file;
+	u64 bits;
+
+	snprintf(path, sizeof(path), "%s" MSRS, root);
+	file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file >= 0 &&
+	    pread(file, &bits, sizeof(bits), PREFETCH_CONTROL) == sizeof(bits))
+		json_object_set_new(files, MSRS "@0x1a4",
+				    json_sprintf("%llu", bits));
+	else if (errno == EACCES || errno == EPERM)
+		json_object_set_new(unreadable, MSRS "@0x1a4",
+				    json_string(strerror(errno)));
+	if (file >= 0)
+		close(file);
 }
 
 static gzFile open_config(const char *root, const char *release)
@@ -119,6 +192,8 @@ void output_facts(const char *root)
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		read_matches(root, patterns[i], files, unreadable);
+	prune_command_line(files);
+	read_prefetchers(root, files, unreadable);
 	release = json_string_value(
 		json_object_get(files, "/proc/sys/kernel/osrelease"));
 	output_record(json_pack("{ss so so so}", "type", "facts", "files",

@@ -9,6 +9,7 @@
 #include "facts.h"
 #include "machine.h"
 #include "output.h"
+#include "sysfs.h"
 
 #define FORMAT 1
 
@@ -18,6 +19,8 @@ static const char usage[] =
 	"  list         the snippets\n"
 	"  run LINE...  each LINE is 'NAME key=value...', as for debugfs\n"
 	"  serve        list, then run lines from standard input, with progress\n"
+	"  facts [DIR]  only the machine's settings, with DIR for the root\n"
+	"  counters [NAME...]  print the counters' names, or check these\n"
 	"\n"
 	"Words after -- are a command to run during each line that has probe=1.\n"
 	"The result file goes to standard output. The default target is kernel when\n"
@@ -59,14 +62,41 @@ static int report(const struct tsb_error *error)
 	return error->code;
 }
 
+static int choose_pmu(struct tsb_request *request, struct tsb_error *error)
+{
+	if (!request->counters[0] || tsb_request_has(request, TSCBENCH_S_PMU))
+		return 0;
+	return tsb_request_set(request, TSCBENCH_S_PMU,
+			       sysfs_hybrid_pmu(request->cpu_count ?
+							request->cpus[0] :
+							tsb_default_cpu()),
+			       error);
+}
+
 static int run_line(char *line)
 {
 	struct tsb_request request = { 0 };
 	struct tsb_error error = { 0 };
 
-	if (!tsb_request_parse(&request, line, &error))
+	if (!tsb_request_parse(&request, line, &error) &&
+	    !choose_pmu(&request, &error))
 		target->run(&request, &error);
 	return report(&error);
+}
+
+/* Checks these names, or with none prints all that are known. */
+static int list_counters(char **names)
+{
+	struct tsb_error error = { 0 };
+	struct tsb_counters counters;
+
+	for (u32 i = 0; !*names && tsb_counter_known(i, counters.list); i++)
+		puts(counters.list[0].name);
+	while (*names && !error.code)
+		tsb_counters_parse(&counters, *names++, &error);
+	if (error.code)
+		fprintf(stderr, "%s\n", error.text);
+	return error.code ? 2 : 0;
 }
 
 static int list(void)
@@ -157,6 +187,13 @@ int main(int count, char **argv)
 	struct timer timer = { 0 };
 	int status = 0;
 
+	if (!strcmp(command, "counters"))
+		return list_counters(argv + optind);
+	if (!strcmp(command, "facts")) {
+		output_init(false);
+		output_facts(optind < argc ? argv[optind] : "");
+		return 0;
+	}
 	serving = !strcmp(command, "serve");
 	if (!running && !serving && strcmp(command, "list"))
 		refuse_usage("unknown command", command);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/counting.h"
 #include "output.h"
 
 #define SAMPLES_IN_A_LINE 4096
@@ -17,6 +18,7 @@ static char buffer[1 << 19];
 static bool show_progress, in_run;
 static unsigned int run_id;
 static double run_start;
+static struct tsb_counters counters;
 
 static void die(void)
 {
@@ -94,6 +96,21 @@ void output_snippet(const struct tscbench_snippet *snippet,
 		names, values, ARRAY_SIZE(names));
 }
 
+static json_t *describe_counters(const struct tsb_request *request)
+{
+	json_t *list = json_array();
+
+	tsb_counters_parse(&counters, request->counters,
+			   &(struct tsb_error){ 0 });
+	for (u32 i = 0; i < counters.count; i++)
+		json_array_append_new(
+			list,
+			json_pack("{ss sb}", "name", counters.list[i].name,
+				  "pmu",
+				  tsb_counter_needs_pmu(&counters.list[i])));
+	return list;
+}
+
 void output_run(const struct tsb_request *request, const char *name,
 		const char *module)
 {
@@ -112,23 +129,37 @@ void output_run(const struct tsb_request *request, const char *name,
 	in_run = true;
 	run_start = seconds_now();
 	output_with_numbers(
-		json_pack("{ss si so so ss ss so}", "type", "run", "run",
+		json_pack("{ss si so so ss ss so so}", "type", "run", "run",
 			  ++run_id, "snippet", output_text(name), "module",
 			  output_text(module), "method", request->method,
-			  "context", request->context, "cpus", cpus),
+			  "context", request->context, "cpus", cpus, "counters",
+			  describe_counters(request)),
 		names, values, count);
+}
+
+/* Counts have types of their own, so that no reader takes them for ticks. */
+static void begin_line(const struct tsb_ensemble *ensemble,
+		       const char *of_ticks, const char *of_counts)
+{
+	fprintf(out, "{\"type\":\"%s\",\"run\":%u",
+		ensemble->counter ? of_counts : of_ticks, run_id);
+	if (ensemble->counter)
+		fprintf(out, ",\"counter\":\"%s\"",
+			counters.list[ensemble->counter - 1].name);
 }
 
 void output_ensemble(const struct tsb_ensemble *ensemble)
 {
 	char text[TSB_WIDE_TEXT_SIZE];
 
-	fprintf(out, "{\"type\":\"ensemble\",\"run\":%u,\"role\":\"%s\"",
-		run_id, tsb_role_names[ensemble->role]);
+	begin_line(ensemble, "ensemble", "counts");
+	fprintf(out, ",\"role\":\"%s\"", tsb_role_names[ensemble->role]);
 	for (int figure = TSCBENCH_F_ROLE + 1; figure < TSCBENCH_F_END;
 	     figure++) {
 		const void *value = tsb_figure_of(ensemble, figure);
 
+		if (figure == TSCBENCH_F_COUNTER)
+			continue;
 		if (tsb_figures[figure].size == sizeof(u64))
 			fprintf(out, ",\"%s\":%llu", tsb_figures[figure].name,
 				*(const u64 *)value);
@@ -150,9 +181,10 @@ void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
 	for (u32 first = 0; first < count; first += SAMPLES_IN_A_LINE) {
 		u32 end = min_t(u32, count, first + SAMPLES_IN_A_LINE);
 
-		fprintf(out,
-			"{\"type\":\"samples\",\"run\":%u,\"cpu\":%llu,\"round\":%llu,\"ticks\":[",
-			run_id, ensemble->cpu, ensemble->round);
+		begin_line(ensemble, "samples", "sample_counts");
+		fprintf(out, ",\"cpu\":%llu,\"round\":%llu,\"%s\":[",
+			ensemble->cpu, ensemble->round,
+			ensemble->counter ? "counts" : "ticks");
 		for (u32 i = first; i < end; i++)
 			fprintf(out, "%s%llu", i > first ? "," : "",
 				samples[i]);
@@ -160,8 +192,24 @@ void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
 	}
 }
 
+static void output_uncounted(const struct tsb_report *report, u32 index)
+{
+	const struct tsb_counter *counter = &counters.list[index];
+	int code = tsb_counter_error(report, index);
+
+	if (code)
+		output_record(json_pack("{ss si si ss ss ss}", "type",
+					"uncounted", "run", run_id, "cpu",
+					(int)report->value[TSCBENCH_R_CPU],
+					"counter", counter->name, "error",
+					strerrorname_np(code) ?: "", "cause",
+					tsb_counter_obstacle(counter, code)));
+}
+
 void output_report(const struct tsb_report *report)
 {
+	for (u32 i = 0; i < counters.count; i++)
+		output_uncounted(report, i);
 	fprintf(out, "{\"type\":\"report\",\"run\":%u", run_id);
 	for (int i = TSB_FIRST_REPORT; i < TSCBENCH_R_END; i++)
 		if (report->value[i] != TSB_UNKNOWN)

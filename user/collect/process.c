@@ -8,6 +8,7 @@
 
 #include "output.h"
 #include "process.h"
+#include "sysfs.h"
 
 #define REPORT_EVERY_MS 100
 #define SECONDS_TO_STOP 0.5
@@ -69,7 +70,8 @@ static int measure_set(struct tsb_plan *plan, u32 index)
 
 	CPU_ZERO(&cpus);
 	CPU_SET(plan->request.cpu, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+	if ((sysfs_is_reserved(plan->request.cpu) && sysfs_enter_reserve()) ||
+	    sched_setaffinity(0, sizeof(cpus), &cpus))
 		return tsb_fail(
 			&plan->error, -ENODEV,
 			"cannot move to CPU %llu: %m; use one that is online",
@@ -78,7 +80,7 @@ static int measure_set(struct tsb_plan *plan, u32 index)
 	if (!set)
 		return plan->error.code;
 	status = tsb_set_run(set);
-	tscbench_free(set);
+	tsb_set_destroy(set);
 	if (!status && sched_getcpu() != (int)plan->request.cpu)
 		return tsb_fail(
 			&plan->error, -ENODEV,

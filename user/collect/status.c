@@ -51,6 +51,9 @@ static int read_status(struct nlattr **attributes, void *context)
 		    sizeof(request->method));
 	nla_strlcpy(request->context, attributes[TSCBENCH_A_CONTEXT],
 		    sizeof(request->context));
+	if (attributes[TSCBENCH_A_COUNTERS])
+		nla_strlcpy(request->counters, attributes[TSCBENCH_A_COUNTERS],
+			    sizeof(request->counters));
 	status->armed = attributes[TSCBENCH_A_ARMED];
 	for (size_t i = 0;
 	     i < nla_len(attributes[TSCBENCH_A_CPUS]) / sizeof(u32); i++)
@@ -90,6 +93,8 @@ int status_of_start(const struct tsb_request *request, struct status *status,
 	nla_put_string(message, TSCBENCH_A_CONTEXT, request->context);
 	nla_put_string(message, TSCBENCH_A_SNIPPET, request->snippet);
 	nla_put_string(message, TSCBENCH_A_METHOD, request->method);
+	if (request->counters[0])
+		nla_put_string(message, TSCBENCH_A_COUNTERS, request->counters);
 	if (request->given) {
 		settings = nla_nest_start(message,
 					  TSCBENCH_A_SETTINGS | NLA_F_NESTED);

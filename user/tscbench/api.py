@@ -27,6 +27,7 @@ class Measurement:
     cache: str
     module: str
     cost: Interval
+    counters: dict[str, Interval]
     warnings: list[str] = field(repr=False)
     samples: NDArray[Any] = field(repr=False)
     traces: list[NDArray[Any]] = field(repr=False)
@@ -36,6 +37,7 @@ class Measurement:
     variances: NDArray[np.float64] = field(repr=False)
     max_deviations: NDArray[np.float64] = field(repr=False)
     round_costs: NDArray[np.float64] = field(repr=False)
+    counted_samples: dict[str, NDArray[np.int64]] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,12 @@ def _measurement(result: Result) -> Measurement:
     return Measurement(
         *result.identity,
         cost=result.cost.net,
+        counters={name: count.net for name, count in result.counts.items()},
+        counted_samples={
+            name: np.concatenate(count.samples, axis=1)
+            for name, count in result.counts.items()
+            if count.samples
+        },
         warnings=result.warnings,
         samples=samples,
         traces=np.split(samples, ends)[:-1],

@@ -80,6 +80,13 @@ class Snippet(Tagged):
         return f"{self.module}:{self.name}"
 
 
+class Event(msgspec.Struct):
+    """What a counter counts."""
+
+    name: str
+    pmu: bool
+
+
 class RunStart(Tagged, tag="run"):
     run: int
     snippet: str
@@ -97,6 +104,7 @@ class RunStart(Tagged, tag="run"):
     seed: int | None = None
     probe: int = 0
     every_cpu: int = 0
+    counters: list[Event] = []
 
 
 class Ensemble(Tagged):
@@ -132,6 +140,29 @@ class Samples(Tagged):
     # Decoded only if they are to be kept.
     ticks: msgspec.Raw
     cpu: int | None = None
+
+
+class Counts(Ensemble):
+    """A counter's events in each sample of the ensemble of the same place."""
+
+    counter: str = ""
+
+
+class SampleCounts(Tagged, tag="sample_counts"):
+    run: int
+    counter: str
+    cpu: int
+    counts: msgspec.Raw
+
+
+class Uncounted(Tagged):
+    """Any counts of this counter in this run and on this CPU are void."""
+
+    run: int
+    cpu: int
+    counter: str
+    error: str
+    cause: str
 
 
 class Report(Tagged):
@@ -208,7 +239,8 @@ class End(Tagged):
 
 Record = (
     Header | Machine | Facts | Compiler | Snippet | RunStart | Ensemble | Samples | Report
-    | Command | RunEnd | Stop | CalibrationMark | Variants | Refusal | Progress | Ready | End
+    | Counts | SampleCounts | Uncounted | Command | RunEnd | Stop | CalibrationMark | Variants
+    | Refusal | Progress | Ready | End
 )  # fmt: skip
 
 _KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(Record)}
@@ -243,6 +275,10 @@ class Run:
     # By CPU.
     samples: dict[int, "array[int]"] = field(default_factory=dict)
     reports: list[Report] = field(default_factory=list)
+    counts: list[Counts] = field(default_factory=list)
+    # By CPU and counter.
+    sample_counts: dict[tuple[int, str], "array[int]"] = field(default_factory=dict)
+    uncounted: list[Uncounted] = field(default_factory=list)
     command_status: int | None = None
     end: RunEnd | None = None
     stop: StopReason | None = None
@@ -311,13 +347,20 @@ class Recording:
     def add(self, record: Record) -> None:
         """Raises ValueError if the record does not fit those before it."""
         match record:
+            case Counts():
+                self._run(record.run).counts.append(record)
+            case SampleCounts():
+                arrays = self._run(record.run).sample_counts
+                self._keep(
+                    arrays.setdefault((record.cpu, record.counter), array("q")), record.counts
+                )
+            case Uncounted():
+                self._run(record.run).uncounted.append(record)
             case Ensemble():
                 self._run(record.run).ensembles.append(record)
             case Samples():
                 run = self._run(record.run)
-                kept = run.samples.setdefault(run.cpu_of(record), array("q"))
-                if self.all_samples or len(kept) < SAMPLES_TO_ANALYSE:
-                    kept.fromlist(_ticks_decoder.decode(record.ticks))
+                self._keep(run.samples.setdefault(run.cpu_of(record), array("q")), record.ticks)
             case Report():
                 self._run(record.run).reports.append(record)
             case Command():
@@ -350,6 +393,10 @@ class Recording:
                 self.refusals.append(record.message)
             case End():
                 self.closed = True
+
+    def _keep(self, kept: "array[int]", more: msgspec.Raw) -> None:
+        if self.all_samples or len(kept) < SAMPLES_TO_ANALYSE:
+            kept.fromlist(_ticks_decoder.decode(more))
 
     def _run(self, number: int) -> Run:
         if number not in self.runs:

@@ -14,17 +14,19 @@
  *	One message a snippet: SNIPPET, MODULE, DESCRIPTION, PARAM_DEFAULT,
  *	PARAM_MIN, PARAM_MAX, CONTEXTS.
  *
- * START: SNIPPET, [METHOD], [CONTEXT], [CPUS], [SETTINGS]
+ * START: SNIPPET, [METHOD], [CONTEXT], [CPUS], [COUNTERS], [SETTINGS]
  *	Replies at once, like STATUS. The sending socket owns the run: closing it
  *	cancels the run. A socket's next START discards what it left unread.
  *	EBUSY names the holder of the run in progress, and ENXIO says that the
  *	snippet does not suit this context or machine. With the setting PROBE,
  *	SNIPPET is a kernel function, whose calls count once STATUS has ARMED.
+ *	With COUNTERS, each ensemble of ticks is followed by one of counts for each
+ *	counter that works, and the ticks include what the counting costs.
  *
  * STATUS: [RUN]
  *	Reply, for that run or else the latest: RUN, SNIPPET, MODULE, METHOD,
- *	CONTEXT, CPUS, SETTINGS with defaults filled in, STATE, ROUNDS_DONE,
- *	SAMPLES_DONE, and SEQUENCE (how many ensembles there are to read so far).
+ *	CONTEXT, CPUS, COUNTERS, SETTINGS with defaults filled in, STATE,
+ *	ROUNDS_DONE, SAMPLES_DONE, and SEQUENCE (the ensembles measured so far).
  *	With a final STATE also REPORTS, and MESSAGE unless it is DONE.
  *
  * READ (dump): SEQUENCE
@@ -85,6 +87,7 @@ enum tscbench_attribute {
 	TSCBENCH_A_ARMED = 28, /* flag */
 	TSCBENCH_A_REPORTS = 29, /* nest: a REPORT for each CPU */
 	TSCBENCH_A_REPORT = 30, /* nest of enum tscbench_report */
+	TSCBENCH_A_COUNTERS = 31, /* string: perf's names, with commas */
 	TSCBENCH_A_END
 };
 
@@ -108,6 +111,7 @@ enum tscbench_setting {
 	TSCBENCH_S_DURATION_MS = 16,
 	TSCBENCH_S_CHILDREN_OF = 17,
 	TSCBENCH_S_EVERY_CPU = 18,
+	TSCBENCH_S_PMU = 19,
 	TSCBENCH_S_END
 };
 
@@ -132,6 +136,8 @@ enum tscbench_figure {
 	TSCBENCH_F_INLIER_SUM = 16,
 	TSCBENCH_F_INLIER_SQUARES = 17,
 	TSCBENCH_F_CPU = 18,
+	/* 0 for ticks; n where the figures are counts of the nth of COUNTERS */
+	TSCBENCH_F_COUNTER = 19,
 	TSCBENCH_F_END
 };
 
@@ -148,6 +154,8 @@ enum tscbench_report {
 	TSCBENCH_R_MIGRATIONS = 9,
 	TSCBENCH_R_MISSED_CALLS = 10,
 	TSCBENCH_R_MIGRATED_CALLS = 11,
+	/* From the lowest, a byte for each counter: 0, or the errno that voids it */
+	TSCBENCH_R_COUNTER_ERRORS = 12,
 	TSCBENCH_R_END
 };
 

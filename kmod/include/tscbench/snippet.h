@@ -20,7 +20,7 @@
 #include <tscbench/fence.h>
 
 /* Rises whenever the layout of struct tscbench_snippet changes. */
-#define TSCBENCH_SNIPPET_VERSION 2
+#define TSCBENCH_SNIPPET_VERSION 3
 #define TSCBENCH_NAME_SIZE 64
 
 #define __TSCBENCH_ENUMERATE(method, prefix) prefix##method,
@@ -77,6 +77,8 @@ enum tscbench_need {
  *	the window, but in the body's context.
  * @check: says whether the execution's output is right; if not, the run ends
  * @after_sample: cleans up after each execution, even one that failed @check
+ * @obstacle: gives NULL, or the cause and the remedy if this machine cannot run
+ *	the body. It is asked before a run, and must return at once.
  */
 struct tscbench_snippet {
 	unsigned int version;
@@ -97,6 +99,7 @@ struct tscbench_snippet {
 	void (*before_sample)(unsigned long param, void *state);
 	bool (*check)(unsigned long param, void *state);
 	void (*after_sample)(unsigned long param, void *state);
+	const char *(*obstacle)(void);
 };
 
 /**

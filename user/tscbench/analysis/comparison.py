@@ -187,6 +187,12 @@ def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comp
             f"different units cannot be compared: {', '.join(units)}; "
             "measure every side on the same target"
         )
+    for side in sides:
+        if len({one.setup.get("core type") for one in side.summaries} - {None}) > 1:
+            raise TscbenchError(
+                f"the runs in {side.name} are from different types of core, and cannot be "
+                "pooled; measure them all with one --cpu"
+            )
     things = pairing.across_files(sides)
     runs = min((len(results) for thing in things for results in thing if results), default=0)
     share = SHARE_WITHIN_A_RUN if runs >= _RUNS_TO_KNOW_THEIR_SPREAD else SHARE_BETWEEN_RUNS

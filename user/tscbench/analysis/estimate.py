@@ -64,7 +64,7 @@ def _groups(sets: Integers) -> list[NDArray[np.bool_]]:
     return [member * count // len(names) == group for group in range(count)]
 
 
-def _jackknife(figure: Callable[[NDArray[np.bool_]], SupportsFloat], sets: Integers) -> Estimate:
+def jackknife(figure: Callable[[NDArray[np.bool_]], SupportsFloat], sets: Integers) -> Estimate:
     """The margin comes from how far the figure moves when each group of sets is left out."""
     groups = _groups(sets)
     freedom, margin = len(groups) - 1, None
@@ -87,10 +87,10 @@ def across_sets(values: Floats, sets: Integers, alignments: Integers) -> Estimat
         place = np.zeros_like(place)
     figures = _by_place(values, place)
     repeated = len(values) >= 2 * len(figures) > 2
-    estimate = _jackknife(lambda kept: np.mean(_by_place(values[kept], place[kept])), sets)
+    estimate = jackknife(lambda kept: np.mean(_by_place(values[kept], place[kept])), sets)
     return replace(estimate, by_alignment=(min(figures), max(figures)) if repeated else None)
 
 
 def across_calls(values: Floats, sets: Integers, calls: Integers) -> Estimate:
     """For a probe, whose rounds hold any number of calls: each call weighs the same."""
-    return _jackknife(lambda kept: np.average(values[kept], weights=calls[kept]), sets)
+    return jackknife(lambda kept: np.average(values[kept], weights=calls[kept]), sets)

@@ -27,7 +27,7 @@ class Finding:
     @property
     def surprising(self) -> bool:
         """The other kinds are true of most results."""
-        return self.kind in ("period", "modes", "warm_up", "drift")
+        return self.kind in ("period", "modes", "warm_up", "drift", "cause", "regression")
 
 
 @dataclass(frozen=True)

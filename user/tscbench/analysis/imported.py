@@ -13,7 +13,7 @@ from tscbench.analysis.distribution import Distribution, Histogram, outlier_limi
 from tscbench.analysis.figure import Figure
 from tscbench.analysis.pairing import COLUMN
 from tscbench.analysis.rounds import Identity
-from tscbench.analysis.summary import Correlation, Result, Summary
+from tscbench.analysis.summary import Correlation, Result, Summary, correlate
 from tscbench.errors import TscbenchError
 from tscbench.logs import Column, Log, Loop, PaoloniRun
 
@@ -79,14 +79,11 @@ def _of_column(column: Column) -> Result:
 
 
 def _correlations(columns: list[Column]) -> list[Correlation]:
-    found = []
-    for first, second in combinations(columns[:_MOST_COLUMNS_TO_CORRELATE], 2):
-        both = np.array([first.values, second.values])
-        both = both[:, ~np.isnan(both).any(axis=0)]
-        if both.shape[1] > 2 and np.ptp(both, axis=1).all():
-            r = float(np.corrcoef(both)[0, 1])
-            found.append(Correlation(first.name, second.name, r, both.shape[1]))
-    return found
+    return [
+        correlation
+        for one, other in combinations(columns[:_MOST_COLUMNS_TO_CORRELATE], 2)
+        for correlation in correlate(one.name, other.name, np.array([one.values, other.values]))
+    ]
 
 
 def _numbered(results: list[Result]) -> list[Result]:

@@ -43,6 +43,8 @@ class Series:
     rounds: list[dict[str, Ensemble]] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
+    # One for each run with counters, whose ticks stay out of the rest.
+    passes: list["Series"] = field(default_factory=list)
 
     def of_role(self, role: str) -> list[Ensemble]:
         return [round_[role] for round_ in self.rounds if role in round_]
@@ -82,12 +84,20 @@ def group(runs: Iterable[Run]) -> list[Series]:
                 start.batch, "cold" if start.cold else "hot", start.module,
             )  # fmt: skip
             series = found.setdefault(identity, Series(identity))
+            if start.counters:
+                series.passes.append(Series(identity))
+                series = series.passes[-1]
             series.runs.append(run)
             series.rounds += rounds
             series.traces += traces[cpu, param]
             # A run through several values of param has one report for them all.
             if start.param == start.param_last:
                 series.reports += [report for report in run.reports if report.cpu == cpu]
+    # With no other run, the counting ones are all there is to describe.
+    for series in found.values():
+        if not series.runs:
+            series.runs = series.passes[0].runs
+            series.rounds = [{"snippet": e} for e in series.passes[0].of_role("snippet")]
     # The CPUs of a run arrive in any order.
     return sorted(found.values(), key=lambda s: (s.runs[0].start.run, s.identity.cpu or 0))
 

@@ -3,16 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from tscbench.machine.view import View
 from tscbench.result import Facts, Recording
 
-CPUS = "/sys/devices/system/cpu"
-DEBUG_OPTIONS = (
-    "KASAN", "KCSAN", "KMSAN", "UBSAN", "KCOV", "GCOV_PROFILE_ALL", "LOCKDEP", "PROVE_LOCKING",
-    "LOCK_STAT", "DEBUG_SPINLOCK", "DEBUG_MUTEXES", "DEBUG_ATOMIC_SLEEP", "DEBUG_PREEMPT",
-    "DEBUG_KMEMLEAK", "DEBUG_OBJECTS", "DEBUG_PAGEALLOC", "DEBUG_VM", "DEBUG_LIST", "DEBUG_SG",
-    "DEBUG_NET", "DMA_API_DEBUG", "SLUB_DEBUG_ON", "TRACE_IRQFLAGS", "TRACE_PREEMPT_TOGGLE",
-    "FAULT_INJECTION",
-)  # fmt: skip
 _HYPERVISORS = {
     "KVMKVMKVM": "KVM",
     "TCGTCGTCGTCG": "QEMU (emulated)",
@@ -24,21 +17,6 @@ _HYPERVISORS = {
 MITIGATION = "mitigation "
 
 Setup = dict[str, str | None]
-
-
-def debug_options(facts: Facts) -> list[str] | None:
-    if facts.config is None:
-        return None
-    return [name for name in DEBUG_OPTIONS if facts.config.get(name) == "y"]
-
-
-def mitigations(facts: Facts) -> dict[str, str]:
-    folder = f"{CPUS}/vulnerabilities/"
-    return {
-        path.removeprefix(folder): text
-        for path, text in facts.files.items()
-        if path.startswith(folder)
-    }
 
 
 def hypervisor_name(signature: str | None) -> str | None:
@@ -63,14 +41,13 @@ def describe(recording: Recording) -> Setup:
     """None is unknown."""
     machine, facts = recording.machine, recording.facts
     cpu = {key: machine.cpuinfo.get(key, "?") for key in ("cpu family", "model", "stepping")}
-    governors = {
-        facts.files.get(f"{CPUS}/cpu{run.start.cpu}/cpufreq/scaling_governor", "none")
-        for run in recording.runs.values()
-    }
-    debug = debug_options(facts)
+    view, cpus = View(facts), {run.start.cpu for run in recording.runs.values()}
+    governors = {view.governor(cpu) or "none" for cpu in cpus}
+    types, debug = {view.core_type(cpu) or "uniform" for cpu in cpus}, view.debug_options
     return {
         "target": recording.target,
         "CPU": f"{machine.model} ({'/'.join(cpu.values())})",
+        "core type": ", ".join(sorted(types)) if facts.files else None,
         "microcode": machine.cpuinfo.get("microcode"),
         "kernel": machine.kernel,
         "kernel build": machine.kernel_build,
@@ -79,7 +56,7 @@ def describe(recording: Recording) -> Setup:
         "governor": ", ".join(sorted(governors)) if facts.files else None,
         "hypervisor": hypervisor_name(machine.hypervisor),
         "compiler": _compiler(recording),
-    } | {MITIGATION + name: state for name, state in mitigations(facts).items()}
+    } | {MITIGATION + name: state for name, state in view.mitigations.items()}
 
 
 def differences(sides: Sequence[Sequence[Setup]]) -> dict[str, list[str | None]]:

@@ -4,9 +4,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
-from tscbench.analysis import core, cost, distribution, explain, paoloni, setup, sweep
+import numpy as np
+
+from tscbench.analysis import (
+    causes,
+    core,
+    cost,
+    counters,
+    distribution,
+    explain,
+    paoloni,
+    setup,
+    sweep,
+)
+from tscbench.analysis.cost import Interval
 from tscbench.analysis.rounds import Floats, Identity, Integers, Series, complete_rounds, group
 from tscbench.logs import Row
+from tscbench.machine import checks
+from tscbench.machine.view import View
 from tscbench.result import Job, Machine, Recording, Run, StopReason
 
 EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
@@ -41,6 +56,8 @@ class Result:
     stopped: StopReason | None = None
     # Which of several runs in another tool's log.
     run: int | None = None
+    counts: dict[str, counters.Count] = field(default_factory=dict)
+    ratios: dict[str, Interval] = field(default_factory=dict)
     findings: list[explain.Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -94,12 +111,41 @@ def summarize(recording: Recording) -> Summary:
         partial=recording.partial,
         sweeps=sweep.find(((r.identity, r.cost.net) for r in results), unit == "instructions"),
         variants=recording.variants,
+        correlations=_ghods(results),
         failures=recording.failures,
     )
 
 
+def correlate(first: str, second: str, pairs: Floats) -> list[Correlation]:
+    """Pearson's, of two rows of figures, if they allow one."""
+    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+    if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
+        return []
+    return [Correlation(first, second, float(np.asarray(np.corrcoef(pairs))[0, 1]), pairs.shape[1])]
+
+
+def _ghods(results: list[Result]) -> list[Correlation]:
+    """Of allocations with the relative standard deviation."""
+
+    def counted(name: str) -> Floats:
+        counts = (result.counts.get(name) for result in results)
+        return np.array([count and count.net.value for count in counts], dtype=float)
+
+    spreads = [(one.gross.deviation or 0) / (one.gross.mean or np.nan) for one in results]
+    metrics = {name: counted(name) for name in ("slab-allocs", "page-allocs")}
+    metrics["slab-allocs less slab-frees"] = counted("slab-allocs") - counted("slab-frees")
+    return [
+        correlation
+        for name, values in metrics.items()
+        for correlation in correlate(
+            name, "relative standard deviation", np.array([values, spreads])
+        )
+    ]
+
+
 def results_of(runs: Iterable[Run], recording: Recording) -> list[Result]:
-    return [_result(series, recording) for series in group(runs)]
+    view = View(recording.facts)
+    return [_result(series, recording, view) for series in group(runs)]
 
 
 def _usual_unit(recording: Recording) -> str:
@@ -109,7 +155,7 @@ def _usual_unit(recording: Recording) -> str:
 def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
     rounds = complete_rounds(series)
     if rounds is None:
-        warning = "there is no net cost, as no round with a twin was completed"
+        warning = "there is no net cost, as no round with a twin was timed"
         return _usual_unit(recording), cost.Cost(warnings=[warning])
     if recording.target == "vm" or core.counts_instructions(rounds):
         return "instructions", cost.in_instructions(rounds)
@@ -167,12 +213,21 @@ def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> It
         )
 
 
-def _result(series: Series, recording: Recording) -> Result:
+def _machine_warnings(series: Series, view: View, exact: bool) -> list[str]:
+    if (cpu := series.identity.cpu) is not None:
+        return checks.warnings(view, cpu, exact)
+    types = {view.core_type(cpu) for cpu in view.online}
+    mixed = "this probe cannot tell the two types of core apart; give it one --cpu"
+    return checks.warnings(view, 0, exact=True) + [mixed] * (len(types) > 1)
+
+
+def _result(series: Series, recording: Recording, view: View) -> Result:
     ensembles = series.of_role("snippet")
     unit, net = net_cost(series, recording)
     gross = distribution.describe(ensembles)
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
-    identity = series.identity
+    identity, step = series.identity, recording.machine.tsc_step
+    counts, clock = counters.count(series), list(causes.of_the_clock(series))
     return Result(
         identity=identity,
         unit=unit,
@@ -188,10 +243,19 @@ def _result(series: Series, recording: Recording) -> Result:
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
-        findings=explain.of_series(series, net, gross, unit, recording.machine.tsc_step),
+        counts=counts,
+        ratios=counters.ratios(counts),
+        findings=[
+            *explain.of_series(series, net, gross, unit, step),
+            *causes.find(counts, net, unit, step),
+            *clock,
+        ],
         warnings=[
             *_warnings(series, unit, gross),
             *net.warnings,
+            *counters.warnings(counts),
+            *(finding.text for finding in clock if not finding.figures["agrees"]),
+            *_machine_warnings(series, view, unit == "instructions" or recording.machine.emulated),
             *(_probe_warnings(probe, last, net) if probe else ()),
         ],
     )

@@ -39,7 +39,7 @@ class _Procedure:
     def _plain(self, snippet: str, label: str, total: int, **settings: object) -> Run:
         return self._collector.run(
             f"tscbench:{snippet}",
-            self._options.settings() | {"plain": 1} | settings,
+            self._options.settings(self._collector.recording) | {"plain": 1} | settings,
             lambda rounds: self._bar.show(label, rounds / total),
         )
 
@@ -62,8 +62,9 @@ class _Procedure:
 
     def time_chain(self, name: str, method: str) -> None:
         options = replace(self._options, method=method, ensembles=None, samples=None)
+        settings = options.settings(self._collector.recording)
         sample(
-            self._collector, f"tscbench:{name}", options.settings(), options,
+            self._collector, f"tscbench:{name}", settings, options,
             partial(self._bar.show, name), self._size.seconds_a_chain,
         )  # fmt: skip
 

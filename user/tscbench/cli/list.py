@@ -8,14 +8,20 @@ from tscbench.cli.options import Options, target_options
 from tscbench.cli.session import connect
 from tscbench.render.text import printable, table
 from tscbench.result import Recording
+from tscbench.targets import survey
 
 
 @click.command("list", epilog="Example: tscbench list 'chain_*'")
 @click.argument("words", nargs=-1, metavar="[NAME | GLOB | FILE.c]...")
+@click.option("--counters", "of_counters", is_flag=True, help="List the counters' names instead.")
 @target_options
-def list_snippets(words: tuple[str, ...], **given: Any) -> None:
+def list_snippets(words: tuple[str, ...], of_counters: bool, **given: Any) -> None:
     """List the snippets that a target has."""
     options = Options(**given)
+    if of_counters:
+        names = survey.counter_names()
+        click.echo(json.dumps({"counters": names}) if options.as_json else "\n".join(names))
+        return
     files = selection.files_among(words)
     with connect(options, files, Recording()) as collector:
         snippets = selection.select(words or ["*"], files, collector.snippets)

@@ -11,6 +11,7 @@ import click
 
 from tscbench.cli.calibrate import calibrate
 from tscbench.cli.compare import compare
+from tscbench.cli.doctor import doctor
 from tscbench.cli.export import export
 from tscbench.cli.list import list_snippets
 from tscbench.cli.module import module
@@ -18,6 +19,7 @@ from tscbench.cli.probe import probe
 from tscbench.cli.report import report
 from tscbench.cli.run import run
 from tscbench.cli.show import show
+from tscbench.cli.tune import tune
 from tscbench.errors import TscbenchError
 from tscbench.render.text import printable
 from tscbench.targets.collector import InterruptedRun
@@ -27,7 +29,19 @@ EXIT_INTERRUPTED = 128 + signal.SIGINT
 
 
 @click.group(
-    commands=[calibrate, compare, export, list_snippets, module, probe, report, run, show],
+    commands=[
+        calibrate,
+        compare,
+        doctor,
+        export,
+        list_snippets,
+        module,
+        probe,
+        report,
+        run,
+        show,
+        tune,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: tscbench run stores --param 10",
 )

@@ -10,7 +10,10 @@ import click
 
 from tscbench.amount import Amount
 from tscbench.cli.values import parse_amount, parse_cpus, parse_params
-from tscbench.targets import launch
+from tscbench.machine import choice
+from tscbench.machine.view import View
+from tscbench.result import Recording
+from tscbench.targets import launch, survey
 
 MOST_ENSEMBLES = 1_000_000
 MOST_SAMPLES = 100_000_000
@@ -33,6 +36,7 @@ class Options:
     raw: bool = False
     output: Path | None = None
     seed: int = 1
+    counters: tuple[str, ...] = ()
     probing: bool = False
     command: tuple[str, ...] = ()
 
@@ -59,10 +63,20 @@ class Options:
             self.target_name or usual, self.kernel, self.timeout, self.probing, self.command
         )
 
-    def settings(self) -> dict[str, object]:
+    def settings(self, recording: Recording) -> dict[str, object]:
         """Those that go into every run line."""
-        cpus = ",".join(map(str, self.cpus)) or None
-        return {"method": self.method, "cpu": cpus, "raw": 1 if self.raw else None}
+        cpus = self.cpus or (() if self.probing else self._best_cpu(View(recording.facts)))
+        return {
+            "method": self.method,
+            "cpu": ",".join(map(str, cpus)) or None,
+            "raw": 1 if self.raw else None,
+        }
+
+    def _best_cpu(self, view: View) -> tuple[int, ...]:
+        allowed = choice.usable(view) if self.target.name == "user" else view.online
+        if not view.online:
+            return ()
+        return (choice.quietest(choice.candidates(view, allowed), survey.recall_noise()),)
 
 
 def _list_callback(parse: Callable[[str], tuple[int, ...]]) -> Callable[..., tuple[int, ...]]:
@@ -99,6 +113,13 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+one_cpu_option = click.option(
+    "--cpu", type=click.IntRange(0), metavar="N", help="Default: the best, as 'doctor' names it."
+)
+root_option = click.option(
+    "--root", type=click.Path(exists=True, file_okay=False, path_type=Path), default="/",
+    metavar="DIR", help="Take /proc, /sys and /run from under this folder.",
+)  # fmt: skip
 column_option = click.option(
     "--column", metavar="NAME", help="In a table, the column that holds the samples."
 )
@@ -144,7 +165,7 @@ _MEASURING_OPTIONS = (
     ),
     click.option(
         "--cpu", "cpus", callback=_list_callback(parse_cpus), metavar="LIST",
-        help="One CPU, or several at once, as in 1,2 or 4-7. Default: the highest.",
+        help="One CPU, or several at once, as in 1,2 or 4-7. Default: the best.",
     ),
     click.option(
         "--ensembles", type=click.IntRange(1, MOST_ENSEMBLES), metavar="N",

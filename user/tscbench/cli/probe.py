@@ -80,7 +80,7 @@ def probe(
 
     def measure(collector: Collector, bar: ProgressBar) -> None:
         start = time.monotonic()
-        settings = options.settings() | {
+        settings = options.settings(collector.recording) | {
             "probe": 1,
             "ensembles": options.ensembles,
             "samples": options.samples,

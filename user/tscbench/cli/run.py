@@ -7,6 +7,7 @@ import click
 
 from tscbench.amount import Amount
 from tscbench.cli import selection
+from tscbench.cli.counting import count, counters_option
 from tscbench.cli.options import Options, gate_option, measuring_options, threshold_option
 from tscbench.cli.printing import Judging
 from tscbench.cli.sampling import interleave, sample
@@ -53,6 +54,7 @@ def _in_turn(
                 its = settings | {"param": job.param}
                 progress = partial(_show_progress, bar, job.snippet, index, len(jobs))
                 sample(collector, name, its, options, progress)
+                count(collector, name, its, options)
         except UnsuitedSnippet as reason:
             left_out.add(name)
             if name not in optional or len(left_out) == len({job.full_name for job in jobs}):
@@ -61,12 +63,12 @@ def _in_turn(
 
 
 def _run(
-    words: tuple[str, ...], options: Options, settings: dict[str, object], judging: Judging | None
+    words: tuple[str, ...], options: Options, given: dict[str, object], judging: Judging | None
 ) -> int:
     files = selection.files_among(words)
-    settings = options.settings() | settings
 
     def measure(collector: Collector, bar: ProgressBar) -> None:
+        settings = options.settings(collector.recording) | given
         chosen = selection.select(words, files, collector.snippets)
         demanded = selection.select(
             [word for word in words if not selection.is_glob(word)], files, collector.snippets
@@ -87,6 +89,8 @@ def _run(
                 collector, group, settings, options,
                 partial(_show_progress, bar, group[0].snippet, index, len(groups)),
             )  # fmt: skip
+            for job in group:
+                count(collector, job.full_name, settings | {"param": job.param}, options)
 
     return measure_and_print(options, files, measure, judging)
 
@@ -115,6 +119,7 @@ def _run(
     "--compare", "comparing", is_flag=True,
     help="Interleave the snippets, and judge each against the first.",
 )  # fmt: skip
+@counters_option
 @threshold_option
 @gate_option
 @measuring_options

@@ -3,6 +3,7 @@
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render.labels import named
 from tscbench.render.text import UNAVAILABLE, bounds_of, number
+from tscbench.words import list_briefly
 
 
 def caption(summary: Summary) -> str:
@@ -38,7 +39,12 @@ def rows(summary: Summary) -> list[list[str]]:
 
 
 def warnings_of(results: list[Result]) -> list[str]:
-    return [f"{label}: {text}" for label, result in named(results) for text in result.warnings]
+    """Each once, with the results that it is about."""
+    names: dict[str, list[str]] = {}
+    for label, result in named(results):
+        for text in result.warnings:
+            names.setdefault(text, []).append(label)
+    return [f"{list_briefly(labels, 3)}: {text}" for text, labels in names.items()]
 
 
 def warnings(summary: Summary) -> list[str]:

@@ -5,6 +5,7 @@ import math
 from tscbench.analysis.cost import GOAL_CYCLES, GOAL_SHARE
 from tscbench.analysis.summary import Result, Summary
 from tscbench.analysis.sweep import Line
+from tscbench.render import counters
 from tscbench.render.labels import labels, named, setting
 from tscbench.render.text import TOTALS_HEADINGS, bounds_of, heading, number, table, totals_cells
 
@@ -140,7 +141,13 @@ def as_text(summary: Summary) -> str:
         [*heading(summary.target, summary.machine, summary.partial), f"settings: {settings}"],
         *(
             section(summary)
-            for section in (_costs, _sweeps, _paper, *([_calls] if live else [_events, _sampling]))
+            for section in (
+                _costs,
+                counters.section,
+                _sweeps,
+                _paper,
+                *([_calls] if live else [_events, _sampling]),
+            )
         ),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from tscbench.analysis.counters import Count
 from tscbench.analysis.distribution import Distribution
 from tscbench.analysis.summary import Result, Summary
 from tscbench.analysis.sweep import Sweep
@@ -18,6 +19,15 @@ def _sweep(sweep: Sweep) -> dict[str, object]:
             "cliffs": [asdict(cliff) for cliff in sweep.cliffs],
         }
     )
+
+
+def _count(count: Count) -> dict[str, object]:
+    return asdict(count.net) | {
+        "median": count.median,
+        "mad": count.mad,
+        "deterministic": count.deterministic,
+        "unavailable": count.unavailable,
+    }
 
 
 def _result(result: Result) -> dict[str, object]:
@@ -45,7 +55,8 @@ def _result(result: Result) -> dict[str, object]:
         "events": result.events,
         "seed": result.seed,
         "probe": asdict(result.probe) if result.probe else None,
-        "counters": {},
+        "counters": {name: _count(count) for name, count in result.counts.items()},
+        "ratios": {name: asdict(ratio) for name, ratio in result.ratios.items()},
         "findings": [
             {"kind": finding.kind, "text": finding.text} | finding.figures
             for finding in result.findings

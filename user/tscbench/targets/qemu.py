@@ -41,6 +41,8 @@ class Hardware:
     model: str = "max"
     memory_mib: int = 1024
     disk: Path | None = None
+    # For the kernel's command line.
+    parameters: str = ""
 
 
 class Guest(Link):
@@ -99,7 +101,8 @@ def command(kernel: Kernel, hardware: Hardware) -> list[str]:
         tools.find("qemu-system-x86_64"),
         "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
         "-cpu", hardware.model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
-        "-kernel", str(kernel.image), "-initrd", "initramfs", "-append", _COMMAND_LINE,
+        "-kernel", str(kernel.image), "-initrd", "initramfs",
+        "-append", f"{_COMMAND_LINE} {hardware.parameters}",
         "-serial", "file:console",
         "-chardev", "stdio,id=link,signal=off", "-serial", "chardev:link",
     ]  # fmt: skip

@@ -17,34 +17,38 @@ def _inert(cell: object) -> object:
 
 def _row(result: Result, summary: Summary) -> dict[str, object]:
     cost, gross = result.cost, result.gross
-    return result.identity._asdict() | {
-        "run": result.run,
-        "target": summary.target,
-        "emulated": summary.emulated,
-        "partial": summary.partial,
-        "unit": result.unit,
-        "cost": cost.net.value,
-        "low": cost.net.low,
-        "high": cost.net.high,
-        "cost_ticks": cost.ticks.value,
-        "cost_ns": cost.ns.value,
-        "ensembles": len(result.rows) or None,
-        "total_samples": gross.count,
-        "outliers": gross.outliers,
-        "gross_unit": summary.gross_unit,
-        "min": gross.minimum,
-        "mean": gross.mean,
-        "stddev": gross.deviation,
-        "p99": gross.p99,
-        "description": result.description,
-        "warnings": "; ".join(result.warnings),
-    }
+    return (
+        result.identity._asdict()
+        | {
+            "run": result.run,
+            "target": summary.target,
+            "emulated": summary.emulated,
+            "partial": summary.partial,
+            "unit": result.unit,
+            "cost": cost.net.value,
+            "low": cost.net.low,
+            "high": cost.net.high,
+            "cost_ticks": cost.ticks.value,
+            "cost_ns": cost.ns.value,
+            "ensembles": len(result.rows) or None,
+            "total_samples": gross.count,
+            "outliers": gross.outliers,
+            "gross_unit": summary.gross_unit,
+            "min": gross.minimum,
+            "mean": gross.mean,
+            "stddev": gross.deviation,
+            "p99": gross.p99,
+            "description": result.description,
+            "warnings": "; ".join(result.warnings),
+        }
+        | {name: count.net.value for name, count in result.counts.items()}
+    )
 
 
 def render(summary: Summary) -> str:
     rows = [_row(result, summary) for result in summary.results]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [list(rows[0]), *(map(_inert, row.values()) for row in rows)]
-    )
+    writer = csv.DictWriter(text, {key: 0 for row in rows for key in row}, lineterminator="\n")
+    writer.writerow({key: _inert(key) for key in writer.fieldnames})
+    writer.writerows({key: _inert(cell) for key, cell in row.items()} for row in rows)
     return text.getvalue()

@@ -5,7 +5,7 @@ import re
 from tscbench.analysis import comparison
 from tscbench.analysis.summary import Summary
 from tscbench.render import comparison as compared
-from tscbench.render import overview
+from tscbench.render import counters, overview
 from tscbench.render.text import one_line
 
 
@@ -22,6 +22,8 @@ def _table(rows: list[list[str]]) -> str:
 
 def render(summary: Summary) -> str:
     blocks = [_inert(overview.caption(summary)), _table(overview.rows(summary))]
+    if len(counted := counters.rows(summary)) > 1:
+        blocks += [counters.CAPTION, _table(counted)]
     if (found := comparison.within_run(summary)).pairs:
         blocks.append(_inert(compared.caption(found)))
         for _, rows, mean in compared.tables(found):

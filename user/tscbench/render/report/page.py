@@ -8,7 +8,7 @@ from importlib.resources import files
 from tscbench.analysis.comparison import Comparison
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render import comparison as compared
-from tscbench.render import overview
+from tscbench.render import counters, overview
 from tscbench.render.labels import labels, named
 from tscbench.render.report import plots
 from tscbench.render.report.plots import Plot
@@ -75,7 +75,11 @@ class Report:
             yield _list(compared.warnings(comparison), "warnings")
         for name, summary in self._files:
             yield _tag("h3", name) + _tag("p", overview.caption(summary))
-            yield _table(overview.rows(summary)) + _list(overview.warnings(summary), "warnings")
+            yield _table(overview.rows(summary))
+            if len(counted := counters.rows(summary)) > 1:
+                yield _tag("p", counters.CAPTION) + _table(counted)
+                yield _list(counters.correlations(summary))
+            yield _list(overview.warnings(summary), "warnings")
         yield "</section>"
 
     def _results(self) -> Iterator[str | Plot]:

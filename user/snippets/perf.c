@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a perf_event counter costs, after Weaver: with software events, and the PMU's. */
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "sandbox.h"
+
+#define MOST_SOFTWARE 16
+/* Every PMU holds these at once, even with the NMI watchdog on. */
+#define MOST_HARDWARE 4
+
+struct group {
+	unsigned int type, size;
+	int files[MOST_SOFTWARE];
+	volatile struct perf_event_mmap_page *page;
+	long result;
+	uint64_t reading[1 + MOST_SOFTWARE];
+};
+
+static int open_event(unsigned int type, unsigned int nth, int leader)
+{
+	static const uint64_t hardware[MOST_HARDWARE] = {
+		PERF_COUNT_HW_INSTRUCTIONS,
+		PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+		PERF_COUNT_HW_BRANCH_MISSES,
+		PERF_COUNT_HW_CPU_CYCLES,
+	};
+	struct perf_event_attr attributes = {
+		.size = sizeof(attributes),
+		.type = type,
+		.config = type == PERF_TYPE_HARDWARE ?
+				  hardware[nth] :
+				  PERF_COUNT_SW_PAGE_FAULTS,
+		.read_format = PERF_FORMAT_GROUP,
+		.disabled = leader < 0,
+		.pinned = leader < 0,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attributes, 0, -1, leader,
+		       PERF_FLAG_FD_CLOEXEC);
+}
+
+static void open_group(struct group *group)
+{
+	for (unsigned int i = 0; i < group->size; i++)
+		group->files[i] = MUST(
+			open_event(group->type, i, i ? group->files[0] : -1));
+}
+
+static void close_group(struct group *group)
+{
+	for (unsigned int i = group->size; i--;)
+		close(group->files[i]);
+}
+
+#define START ioctl(group->files[0], PERF_EVENT_IOC_ENABLE, 0)
+#define STOP ioctl(group->files[0], PERF_EVENT_IOC_DISABLE, 0)
+/* A group that found no room on the PMU reads as empty. */
+#define READ \
+	(read(group->files[0], group->reading, sizeof(group->reading)) ?: -1)
+#define MAP(flags) \
+	mmap(NULL, PAGE, PROT_READ, MAP_SHARED | (flags), group->files[0], 0)
+
+/* As <linux/perf_event.h> prescribes. A software event has only the page's offset. */
+static __always_inline long read_page(struct group *group)
+{
+	volatile struct perf_event_mmap_page *page = group->page;
+	uint32_t sequence, index;
+
+	do {
+		sequence = page->lock;
+		index = page->index;
+		group->reading[0] = page->offset;
+		if (index)
+			group->reading[0] += __builtin_ia32_rdpmc(index - 1);
+	} while (page->lock != sequence);
+	return !index && group->type == PERF_TYPE_HARDWARE ? -1 : 0;
+}
+
+#define HOOK(name, code)                                   \
+	static void name(unsigned long param, void *state) \
+	{                                                  \
+		struct group *group = state;               \
+		(void)param;                               \
+		code;                                      \
+	}
+
+HOOK(start, MUST(START))
+HOOK(stop, MUST(STOP))
+HOOK(reopen, close_group(group); open_group(group); MUST(START))
+HOOK(map_untouched, munmap((void *)group->page, PAGE);
+     group->page = (void *)MUST(MAP(0)))
+HOOK(map_populated, munmap((void *)group->page, PAGE);
+     group->page = (void *)MUST(MAP(MAP_POPULATE)))
+HOOK(map_touched, map_untouched(param, group); (void)group->page->lock)
+
+static int make_group(unsigned int type, unsigned long size, void **state)
+{
+	struct group *group = *state = tscbench_alloc(sizeof(*group));
+
+	if (!group)
+		return -ENOMEM;
+	group->type = type;
+	group->size = size;
+	open_group(group);
+	MUST(START);
+	group->page = (void *)MUST(MAP(0));
+	return 0;
+}
+
+static int make_sw(unsigned long param, void **state)
+{
+	return make_group(PERF_TYPE_SOFTWARE, param, state);
+}
+
+static int make_hw(unsigned long param, void **state)
+{
+	return make_group(PERF_TYPE_HARDWARE, param, state);
+}
+
+static void free_group(void *state)
+{
+	struct group *group = state;
+
+	munmap((void *)group->page, PAGE);
+	close_group(group);
+	tscbench_free(group);
+}
+
+static bool succeeded(unsigned long param, void *state)
+{
+	(void)param;
+	return ((struct group *)state)->result != -1;
+}
+
+static const char *obstacle_to(unsigned int type, bool rdpmc)
+{
+	struct group one = { .files = { open_event(type, 0, -1) } };
+	struct group *group = &one;
+	bool allowed;
+
+	if (group->files[0] < 0)
+		return errno == ENOENT || errno == EOPNOTSUPP ?
+			       "there is no PMU; use the perf_sw_* snippets" :
+			       "perf_event is not open to this process; run as root, or lower kernel.perf_event_paranoid";
+	group->page = MAP(0);
+	allowed = group->page != MAP_FAILED && group->page->cap_user_rdpmc;
+	if (group->page != MAP_FAILED)
+		munmap((void *)group->page, PAGE);
+	close(group->files[0]);
+	return !rdpmc || allowed ?
+		       NULL :
+		       "RDPMC is forbidden; write 1 to /sys/devices/cpu/rdpmc";
+}
+
+static const char *no_sw(void)
+{
+	return obstacle_to(PERF_TYPE_SOFTWARE, false);
+}
+
+static const char *no_hw(void)
+{
+	return obstacle_to(PERF_TYPE_HARDWARE, false);
+}
+
+static const char *no_rdpmc(void)
+{
+	return obstacle_to(PERF_TYPE_HARDWARE, true);
+}
+
+#define PERF(kind, name, text, call, ...)                         \
+	TSCBENCH(perf_##kind##_##name, .description = text,       \
+		 .setup = make_##kind, .teardown = free_group,    \
+		 .check = succeeded, .param_min = 1, __VA_ARGS__) \
+	{                                                         \
+		struct group *group = state;                      \
+                                                                  \
+		group->result = (call);                           \
+	}
+
+/* clang-format off */
+#define EXPERIMENT(kind, events, most, page_read, page_obstacle)                        \
+	PERF(kind, start, "start a group of param " events, START,                      \
+	     .before_sample = stop, .param_max = most, .obstacle = no_##kind)           \
+	PERF(kind, stop, "stop it", STOP,                                               \
+	     .before_sample = start, .param_max = most, .obstacle = no_##kind)          \
+	PERF(kind, read, "read() it", READ, .param_max = most, .obstacle = no_##kind)   \
+	PERF(kind, read_first, "the first read() of a new group", READ,                 \
+	     .before_sample = reopen, .param_max = most, .obstacle = no_##kind)         \
+	PERF(kind, page_read, "read one event through its mmap page", read_page(group), \
+	     .param_max = 1, .obstacle = page_obstacle)                                 \
+	PERF(kind, page_read##_touched, "the same on a new page, touched before",       \
+	     read_page(group),                                                          \
+	     .before_sample = map_touched, .param_max = 1, .obstacle = page_obstacle)   \
+	PERF(kind, page_read##_populated, "the same on one with MAP_POPULATE",          \
+	     read_page(group),                                                          \
+	     .before_sample = map_populated, .param_max = 1, .obstacle = page_obstacle) \
+	PERF(kind, page_read##_untouched, "the same on an untouched one",               \
+	     read_page(group),                                                          \
+	     .before_sample = map_untouched, .param_max = 1, .obstacle = page_obstacle)
+
+EXPERIMENT(sw, "software events", MOST_SOFTWARE, page, no_sw)
+EXPERIMENT(hw, "events of the PMU", MOST_HARDWARE, rdpmc, no_rdpmc)
+/* clang-format on */

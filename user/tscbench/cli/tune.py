@@ -1,0 +1,110 @@
+import os
+from pathlib import Path
+
+import click
+
+from tscbench.cli.doctor import require_online
+from tscbench.cli.options import one_cpu_option, root_option
+from tscbench.cli.printing import emit, warn
+from tscbench.errors import TscbenchError
+from tscbench.machine import choice, knobs
+from tscbench.machine.journal import Journal, Outcome
+from tscbench.machine.knobs import Change
+from tscbench.machine.view import RESERVE, View
+from tscbench.render.text import table
+from tscbench.targets import survey
+
+
+def _print(title: str, changes: list[Change], back: bool = False) -> None:
+    rows = [
+        [change.knob, change.path, " -> ".join([change.old or "none", change.new][:: 1 - 2 * back])]
+        for change in changes
+    ]
+    emit("\n".join([f"{title}:", *table(rows, (0, 1, 2))]) if rows else f"{title}: nothing")
+
+
+def _done(outcomes: list[Outcome]) -> list[Change]:
+    return [change for change, why in outcomes if not why]
+
+
+def _undo(journal: Journal) -> None:
+    outcomes = journal.undo()
+    _print("restored", _done(outcomes), back=True)
+    if failures := [f"{change.path}: {why}" for change, why in outcomes if why]:
+        raise TscbenchError(
+            f"cannot restore {'; '.join(failures)}. The old values are kept; end any "
+            "measurement and run 'tscbench tune --undo' again, or reboot"
+        )
+
+
+def _target(root: Path, cpu: int | None) -> knobs.Target:
+    view = View(survey.facts(root))
+    require_online(view, cpu)
+    if not view.online:
+        raise TscbenchError(f"cannot read which CPUs are online; mount sysfs under {root}")
+    if cpu is None:
+        lost = survey.recall_noise() if root.samefile("/") else {}
+        cpu = choice.quietest(choice.candidates(view, view.online), lost)
+    target = knobs.Target(root, view, cpu)
+    if not cpu or not target.others - view.isolated:
+        raise TscbenchError(
+            f"CPU {cpu} has to do the housekeeping; give --cpu another, on a machine with several"
+        )
+    return target
+
+
+def _advise(target: knobs.Target, changes: list[Change]) -> None:
+    if untouched := [name for name in knobs.NAMES if name not in {one.knob for one in changes}]:
+        emit(f"as they should be, or not to be had here: {', '.join(untouched)}")
+    if any(change.path == RESERVE for change in changes):
+        emit(f"only root can measure on CPU {target.cpu} while the cpuset holds it")
+    if 0 in target.view.siblings(target.cpu):
+        warn([f"CPU {target.cpu} shares its core with CPU 0, which stays; prefer another --cpu"])
+    if parameters := knobs.boot_parameters(target.view, target.cpu):
+        emit(f"for the rest, add this to the kernel's command line and reboot:\n  {parameters}")
+
+
+def _preview(journal: Journal, root: Path, cpu: int | None, undo: bool) -> None:
+    if (pending := journal.pending()) or undo:
+        _print("would restore", pending[::-1], back=True)
+    if not undo:
+        target = _target(root, cpu)
+        changes = knobs.plan(target)
+        _print(f"would change, for CPU {target.cpu} as it is now", changes)
+        _advise(target, changes)
+
+
+@click.command(epilog="Example: sudo tscbench tune --cpu 3")
+@one_cpu_option
+@click.option("--dry-run", is_flag=True, help="Only show the changes.")
+@click.option("--undo", is_flag=True, help="Put back the values from before the first tune.")
+@root_option
+def tune(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
+    """Quieten one CPU, until --undo or a reboot.
+
+    It sets the governor, turbo, idle states, IRQ and workqueue affinity, the NMI watchdog,
+    an isolated cpuset and the SMT sibling. It never edits the boot loader.
+    """
+    if undo and cpu is not None:
+        raise click.UsageError("--undo restores all that was changed; leave --cpu out")
+    journal = Journal(root)
+    # A mistyped CPU must not cost the tuning that is in place.
+    if cpu is not None and not any(f"/cpu{cpu}/online" in one.path for one in journal.pending()):
+        _target(root, cpu)
+    if dry_run:
+        _preview(journal, root, cpu, undo)
+        return
+    if root.samefile("/") and os.geteuid():
+        raise TscbenchError("changing the machine's settings needs root; use sudo, or --dry-run")
+    with journal.locked():
+        if undo or journal.pending():
+            _undo(journal)
+        if undo:
+            return
+        target = _target(root, cpu)
+        outcomes = journal.apply(knobs.plan(target))
+    _print(f"changed, for CPU {target.cpu}", _done(outcomes))
+    warn(f"{change.path} is unchanged: {why}" for change, why in outcomes if why)
+    _advise(target, _done(outcomes))
+    if outcomes and not _done(outcomes):
+        raise TscbenchError("no setting could be changed; in a container, tune its host")

@@ -1,0 +1,1 @@
+"""What state a machine is in, and how to quieten it."""

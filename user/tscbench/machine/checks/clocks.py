@@ -1,0 +1,94 @@
+"""The TSC, and the core's own clock."""
+
+from tscbench.machine.checks.finding import Check, Seen, tune, unread
+from tscbench.machine.view import BOOST, CPUS, NO_TURBO, View, as_list
+
+
+def _tsc(view: View, cpu: int) -> Seen:
+    if not view.flags:
+        return unread("/proc/cpuinfo")
+    if missing := sorted({"constant_tsc", "nonstop_tsc"} - view.flags):
+        remedy = (
+            "give the guest the CPU flag invtsc"
+            if "hypervisor" in view.flags
+            else "fix the frequency, and boot with idle=poll"
+        )
+        return Seen("warning", f"the CPU lacks the flag {' and '.join(missing)}", remedy)
+    return Seen("ok", f"constant and nonstop, with{'out' * ('rdtscp' not in view.flags)} RDTSCP")
+
+
+def _clocksource(view: View, cpu: int) -> Seen:
+    path = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+    if (source := view.text(path)) is None:
+        return unread(path)
+    if source == "tsc" or ("hypervisor" in view.flags and source not in ("hpet", "acpi_pm")):
+        return Seen("ok", source)
+    return Seen(
+        "warning", source, "see why with 'sudo dmesg | grep -i tsc', and update the firmware"
+    )
+
+
+def _governor(view: View, cpu: int) -> Seen:
+    if (governor := view.governor(cpu)) is None:
+        return Seen(
+            "unknown", "there is no cpufreq, so the firmware or the host sets the frequency"
+        )
+    if governor == "performance":
+        return Seen("ok", governor)
+    return Seen("warning", f"the governor of CPU {cpu} is {governor}", tune(cpu))
+
+
+def _turbo(view: View, cpu: int) -> Seen:
+    off, boost = view.number(NO_TURBO), view.number(BOOST)
+    if off is None and boost is None:
+        return Seen(
+            "unknown", "the kernel has no switch for it", "turn it off in the BIOS or the host"
+        )
+    return Seen("ok", "off") if off or boost == 0 else Seen("warning", "on", tune(cpu))
+
+
+def _idle(view: View, cpu: int) -> Seen:
+    if deep := view.deep_idle_states(cpu):
+        return Seen("warning", f"CPU {cpu} has {len(deep)} deep ones enabled", tune(cpu))
+    if view.text(f"{CPUS}/cpu{cpu}/cpuidle/state0/latency") is None:
+        return Seen("unknown", "there is no cpuidle, so the firmware or the host chooses them")
+    return Seen("ok", "only shallow ones")
+
+
+def _throttling(view: View, cpu: int) -> Seen:
+    if (count := view.number(f"{CPUS}/cpu{cpu}/thermal_throttle/core_throttle_count")) is None:
+        return Seen("unknown", "this machine does not count it")
+    if count:
+        return Seen(
+            "warning", f"{count} times since boot", "improve the cooling, and turn turbo off"
+        )
+    return Seen("ok", "never since boot")
+
+
+def _hybrid(view: View, cpu: int) -> Seen:
+    if (kind := view.core_type(cpu)) is None:
+        return Seen("ok", "all are of one type") if view.online else unread(f"{CPUS}/online")
+    if kind == "performance":
+        return Seen("ok", f"CPU {cpu} is a performance core")
+    others = as_list(one for one in view.online if view.core_type(one) == "performance")
+    return Seen("warning", f"CPU {cpu} is an efficiency core", f"give --cpu one of {others}")
+
+
+def _hypervisor(view: View, cpu: int) -> Seen:
+    if not view.flags:
+        return unread("/proc/cpuinfo")
+    if "hypervisor" not in view.flags:
+        return Seen("ok", "none")
+    return Seen("warning", "this is a guest", "use bare metal, or have the host pin and isolate it")
+
+
+CHECKS = [
+    Check("tsc", "Ticks measure time only at a constant rate.", _tsc, distorts_costs=True),
+    Check("clocksource", "The kernel drops a TSC that it finds unstable.", _clocksource),
+    Check("hypervisor", "The host and its other guests interrupt unseen.", _hypervisor),
+    Check("core-types", "The same code costs more on an efficiency core.", _hybrid, True),
+    Check("governor", "Memory costs more cycles as the clock rises.", _governor, True),
+    Check("turbo", "It moves the clock with heat, and with the other cores' load.", _turbo),
+    Check("idle-states", "A deep one empties the caches, and is slow to leave.", _idle),
+    Check("throttling", "A hot core slows down in mid-run.", _throttling),
+]

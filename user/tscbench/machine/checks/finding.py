@@ -1,0 +1,33 @@
+"""What a check is, and what it gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tscbench.machine.view import View
+
+# A note is on record and needs no action.
+State = Literal["ok", "warning", "note", "unknown"]
+
+
+class Seen(NamedTuple):
+    state: State
+    text: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    why: str
+    look: Callable[[View, int], Seen]
+    # Its warning also appears under a result's table.
+    distorts_costs: bool = False
+
+
+def unread(what: str) -> Seen:
+    return Seen("unknown", f"cannot read {what}")
+
+
+def tune(cpu: int) -> str:
+    return f"run 'sudo tscbench tune --cpu {cpu}'"

@@ -1,0 +1,44 @@
+"""Which CPU to measure on."""
+
+import os
+from collections.abc import Mapping
+
+from tscbench.machine.view import RESERVE, View
+
+# Of a CPU's time. Less than this apart, two CPUs are as quiet as each other.
+_NOISE_TOLERANCE, _NOISE_FACTOR = 0.0005, 1.5
+
+
+def usable(view: View) -> set[int]:
+    """By this process. A mask narrower than what isolation leaves is the user's wish."""
+    allowed = os.sched_getaffinity(0)
+    if not allowed >= view.online - view.isolated:
+        return allowed
+    reserved = view.partitions.get(RESERVE, set()) if not os.geteuid() else set()
+    return allowed | (view.isolated_at_boot & view.online) | reserved
+
+
+def candidates(view: View, allowed: set[int]) -> list[int]:
+    """The best by their settings alone, the highest last."""
+
+    def merit(cpu: int) -> tuple[bool, ...]:
+        return (
+            cpu in view.isolated,
+            cpu in view.tickless,
+            view.core_type(cpu) != "efficiency",
+            cpu != 0,
+            0 not in view.siblings(cpu),
+        )
+
+    merits = {cpu: merit(cpu) for cpu in allowed}
+    best = max(merits.values(), default=None)
+    return sorted(cpu for cpu in allowed if merits[cpu] == best)
+
+
+def quietest(cpus: list[int], lost: Mapping[int, float]) -> int:
+    """`lost` has the share of time that interruptions took, where it was measured."""
+    least = min((lost[cpu] for cpu in cpus if cpu in lost), default=None)
+    if least is None:
+        return cpus[-1]
+    limit = least * _NOISE_FACTOR + _NOISE_TOLERANCE
+    return max(cpu for cpu in cpus if lost.get(cpu, 1) <= limit)

@@ -1,0 +1,121 @@
+"""What `tune` would change for one CPU. A knob is a function and a row."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from tscbench.machine.view import (
+    BOOST,
+    CGROUPS,
+    CPUS,
+    KERNEL,
+    NO_TURBO,
+    RESERVE,
+    WORKQUEUES,
+    View,
+    as_list,
+    as_mask,
+    cpu_mask,
+)
+
+
+class Change(msgspec.Struct, frozen=True):
+    knob: str
+    path: str
+    # What to write, and what to write to take it back; None where removing the folder does.
+    new: str
+    old: str | None
+    kind: Literal["file", "folder"] = "file"
+
+
+class Target:
+    def __init__(self, root: Path, view: View, cpu: int) -> None:
+        self.view, self.cpu, self._root = view, cpu, root
+        # CPU 0 cannot go offline.
+        self.siblings = view.siblings(cpu) - {0}
+        self.core = self.siblings | {cpu}
+        self.others = view.online - self.core
+
+    def read(self, path: str) -> str | None:
+        try:
+            return (self._root / path.lstrip("/")).read_text().strip()
+        except OSError:
+            return None
+
+    def set(self, knob: str, path: str, new: str) -> Iterator[Change]:
+        if (old := self.read(path)) not in (None, new):
+            yield Change(knob, path, new, old)
+
+
+def _frequency(target: Target) -> Iterator[Change]:
+    governor = f"{CPUS}/cpu{target.cpu}/cpufreq/scaling_governor"
+    yield from target.set("governor", governor, "performance")
+    yield from target.set("turbo", NO_TURBO, "1")
+    yield from target.set("turbo", BOOST, "0")
+
+
+def _idle(target: Target) -> Iterator[Change]:
+    for state in target.view.deep_idle_states(target.cpu):
+        yield from target.set("idle state", f"{state}/disable", "1")
+
+
+def _affinities(target: Target) -> Iterator[Change]:
+    for irq, cpus in target.view.irqs.items():
+        if cpus & target.core:
+            rest = as_list((cpus - target.core) & target.others or target.others)
+            yield from target.set("IRQ affinity", f"/proc/irq/{irq}/smp_affinity_list", rest)
+    masks = {"IRQ affinity": "/proc/irq/default_smp_affinity", "workqueues": WORKQUEUES}
+    for knob, path in masks.items():
+        if (cpus := cpu_mask(target.read(path))) & target.core:
+            yield from target.set(knob, path, as_mask(cpus & target.others or target.others))
+
+
+def _watchdog(target: Target) -> Iterator[Change]:
+    return target.set("NMI watchdog", f"{KERNEL}/nmi_watchdog", "0")
+
+
+def _cpuset(target: Target) -> Iterator[Change]:
+    controllers = (target.read(f"{CGROUPS}/cgroup.controllers") or "").split()
+    if "cpuset" not in controllers or target.cpu in target.view.isolated:
+        return
+    delegated = f"{CGROUPS}/cgroup.subtree_control"
+    if "cpuset" not in (target.read(delegated) or "").split():
+        yield Change("cpuset", delegated, "+cpuset", "-cpuset")
+    yield Change("cpuset", RESERVE, "created", None, "folder")
+    yield Change("cpuset", f"{RESERVE}/cpuset.cpus", str(target.cpu), None)
+    yield Change("cpuset", f"{RESERVE}/cpuset.cpus.partition", "isolated", "member")
+
+
+def _siblings(target: Target) -> Iterator[Change]:
+    for cpu in sorted(target.siblings):
+        yield from target.set("SMT sibling", f"{CPUS}/cpu{cpu}/online", "0")
+
+
+# Undone in reverse. A sibling goes last, as its own settings vanish with it.
+_KNOBS = (_frequency, _idle, _affinities, _watchdog, _cpuset, _siblings)
+NAMES = (
+    "governor", "turbo", "idle state", "IRQ affinity", "workqueues", "NMI watchdog", "cpuset",
+    "SMT sibling",
+)  # fmt: skip
+
+
+def plan(target: Target) -> list[Change]:
+    return [change for knob in _KNOBS for change in knob(target)]
+
+
+def boot_parameters(view: View, cpu: int) -> str:
+    """What only a reboot can change, less what is there already."""
+    wanted = {
+        f"isolcpus=managed_irq,domain,{as_list(view.isolated_at_boot | {cpu})}": (
+            cpu in view.isolated_at_boot
+        ),
+        f"nohz_full={as_list(view.tickless | {cpu})} rcu_nocbs={as_list(view.tickless | {cpu})}": (
+            cpu in view.tickless
+        ),
+        "nowatchdog": "nowatchdog" in view.parameters,
+        "nosoftlockup": "nosoftlockup" in view.parameters,
+        "mce=off": view.parameters.get("mce") == "off",
+    }
+    return " ".join(words for words, present in wanted.items() if not present)

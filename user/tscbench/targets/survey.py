@@ -1,0 +1,46 @@
+"""What the collector tells without a target, and what `doctor` leaves for `run`."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from tscbench.result import Facts
+from tscbench.targets import cache, native, tools
+
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+
+
+class _Noise(msgspec.Struct):
+    boot: str
+    lost: dict[int, float]
+
+
+def facts(root: Path) -> Facts:
+    prefix = str(root.resolve()).rstrip("/")
+    output = tools.run(str(native.collector()), "facts", prefix, failure="the collector failed")
+    return msgspec.json.decode(output, type=Facts)
+
+
+def counter_names() -> list[str]:
+    return tools.run(str(native.collector()), "counters", failure="the collector failed").split()
+
+
+def check_counters(names: list[str]) -> None:
+    tools.run(str(native.collector()), "counters", *names, failure="not a counter")
+
+
+def remember_noise(lost: dict[int, float]) -> None:
+    """Until the next boot, if there is a cache to write to."""
+    with suppress(OSError):
+        cache.root().mkdir(parents=True, exist_ok=True)
+        noise = _Noise(_BOOT_ID.read_text(), lost)
+        (cache.root() / "noise.json").write_bytes(msgspec.json.encode(noise))
+
+
+def recall_noise() -> dict[int, float]:
+    with suppress(OSError, msgspec.DecodeError):
+        noise = msgspec.json.decode((cache.root() / "noise.json").read_bytes(), type=_Noise)
+        if noise.boot == _BOOT_ID.read_text():
+            return noise.lost
+    return {}
