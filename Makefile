@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #   make [KDIR=...]   tscbench.ko          make run     build all, and do the main job
 #   make collector    tscbench-collect     make test    the linters and pytest
-#   make setup        install what is missing           make bench   accuracy and speed here
+#   make setup        install what is missing           make quick   the fastest of them
+#   make install [PREFIX=...] [DESTDIR=...]             make bench   accuracy and speed here
 
 PYTHON ?= python3
+PREFIX ?= /usr/local
 VENV := .venv
 JOBS := -j$(shell nproc)
 RUNNING_KDIR := /lib/modules/$(shell uname -r)/build
@@ -57,6 +59,12 @@ format: $(VENV)/.test
 test: setup lint
 	$(VENV)/bin/pytest -n 2 --dist loadfile $(PYTEST)
 
+quick: setup lint
+	$(VENV)/bin/pytest -n 2 tests/units $(addprefix tests/commands/test_,show.py doctor.py tune.py)
+
+install uninstall:
+	PYTHON=$(PYTHON) sh scripts/install.sh $@ "$(DESTDIR)$(PREFIX)"
+
 bench: setup
 	PYTHONPATH=tests $(VENV)/bin/python -m bench $(BENCH)
 
@@ -64,4 +72,4 @@ clean:
 	rm -rf build tscbench.ko tscbench.mod tscbench.mod.c Module.symvers modules.order
 	find . -path ./$(VENV) -prune -o \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
 
-.PHONY: module collector packages test-packages setup run lint format test bench clean
+.PHONY: module collector packages test-packages setup run lint format test quick install uninstall bench clean

@@ -23,14 +23,15 @@ static DECLARE_COMPLETION(done);
 
 static void calibrate_methods(struct work_struct *work)
 {
+	static struct tsb_request request = {
+		.snippet = KBUILD_MODNAME ":empty",
+		.ensembles = ENSEMBLES,
+		.samples = SAMPLES,
+		.ensemble_us = ENSEMBLE_US,
+		.plain = 1,
+	};
+
 	for (int i = 0; calibrate && i < TSCBENCH_METHOD_COUNT; i++) {
-		struct tsb_request request = {
-			.snippet = KBUILD_MODNAME ":empty",
-			.ensembles = ENSEMBLES,
-			.samples = SAMPLES,
-			.ensemble_us = ENSEMBLE_US,
-			.plain = 1,
-		};
 		struct tsb_run *run;
 
 		strscpy(request.method, tsb_method_names[i],

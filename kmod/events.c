@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What disturbs a measurement, by the kernel's own counters. */
 #include <asm/msr.h>
-#include <linux/hardirq.h>
 #include <linux/kernel_stat.h>
 
+#include "compat.h"
 #include "core/ring.h"
 
-static u64 interrupts_of(unsigned int cpu)
+static void read_interrupts(unsigned int cpu, u64 report[TSCBENCH_R_END])
 {
+#if TSB_HAS_NAMED_IRQ_COUNTS
 	u64 total = kstat_cpu_irqs_sum(cpu);
 	const irq_cpustat_t *counts = &per_cpu(irq_stat, cpu);
 
@@ -24,20 +25,21 @@ static u64 interrupts_of(unsigned int cpu)
 #if IS_ENABLED(CONFIG_HYPERV)
 	total += counts->hyperv_stimer0_count;
 #endif
-	return total;
+	report[TSCBENCH_R_INTERRUPTS] = total;
+	report[TSCBENCH_R_NMIS] = counts->__nmi_count;
+#endif
 }
 
 void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END])
 {
 	u32 registers[8] = { [1] = MSR_SMI_COUNT };
 
-	report[TSCBENCH_R_NMIS] = per_cpu(irq_stat, cpu).__nmi_count;
+	read_interrupts(cpu, report);
 	/* Only Intel counts them, and a hypervisor shows the guest's, not the host's. */
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
 	    !boot_cpu_has(X86_FEATURE_HYPERVISOR) &&
 	    !rdmsr_safe_regs(registers))
 		report[TSCBENCH_R_SMIS] = registers[0];
-	report[TSCBENCH_R_INTERRUPTS] = interrupts_of(cpu);
 	report[TSCBENCH_R_CONTEXT_SWITCHES] = current->nvcsw + current->nivcsw;
 	report[TSCBENCH_R_MIGRATIONS] = current->se.nr_migrations;
 }

@@ -109,35 +109,46 @@ static int read_cpus(struct tsb_request *request, const struct nlattr *cpus,
 	return 0;
 }
 
+static void read_text(char *text, size_t size, const struct nlattr *attribute)
+{
+	if (attribute)
+		nla_strscpy(text, attribute, size);
+}
+
+static int read_request(struct tsb_request *request, struct nlattr **attributes,
+			struct tsb_error *error)
+{
+	if (!attributes[TSCBENCH_A_SNIPPET])
+		return tsb_fail(
+			error, -EINVAL,
+			"START names no snippet; send the attribute SNIPPET");
+	read_text(request->snippet, sizeof(request->snippet),
+		  attributes[TSCBENCH_A_SNIPPET]);
+	read_text(request->method, sizeof(request->method),
+		  attributes[TSCBENCH_A_METHOD]);
+	read_text(request->context, sizeof(request->context),
+		  attributes[TSCBENCH_A_CONTEXT]);
+	read_text(request->counters, sizeof(request->counters),
+		  attributes[TSCBENCH_A_COUNTERS]);
+	if (attributes[TSCBENCH_A_CPUS] &&
+	    read_cpus(request, attributes[TSCBENCH_A_CPUS], error))
+		return error->code;
+	if (attributes[TSCBENCH_A_SETTINGS])
+		return read_settings(request, attributes[TSCBENCH_A_SETTINGS],
+				     error);
+	return 0;
+}
+
 static struct tsb_run *start_run(struct genl_info *info,
 				 struct tsb_error *error)
 {
-	struct nlattr **attributes = info->attrs;
-	struct tsb_request request = { 0 };
+	struct tsb_request *request = tsb_request_new(error);
+	struct tsb_run *run = NULL;
 
-	if (!attributes[TSCBENCH_A_SNIPPET]) {
-		tsb_fail(error, -EINVAL,
-			 "START names no snippet; send the attribute SNIPPET");
-		return NULL;
-	}
-	nla_strscpy(request.snippet, attributes[TSCBENCH_A_SNIPPET],
-		    sizeof(request.snippet));
-	if (attributes[TSCBENCH_A_METHOD])
-		nla_strscpy(request.method, attributes[TSCBENCH_A_METHOD],
-			    sizeof(request.method));
-	if (attributes[TSCBENCH_A_CONTEXT])
-		nla_strscpy(request.context, attributes[TSCBENCH_A_CONTEXT],
-			    sizeof(request.context));
-	if (attributes[TSCBENCH_A_COUNTERS])
-		nla_strscpy(request.counters, attributes[TSCBENCH_A_COUNTERS],
-			    sizeof(request.counters));
-	if (attributes[TSCBENCH_A_CPUS] &&
-	    read_cpus(&request, attributes[TSCBENCH_A_CPUS], error))
-		return NULL;
-	if (attributes[TSCBENCH_A_SETTINGS] &&
-	    read_settings(&request, attributes[TSCBENCH_A_SETTINGS], error))
-		return NULL;
-	return tsb_client_start(info->snd_portid, &request, error);
+	if (request && !read_request(request, info->attrs, error))
+		run = tsb_client_start(info->snd_portid, request, error);
+	kfree(request);
+	return run;
 }
 
 static struct tsb_run *if_numbered(struct tsb_run *run, u32 id)

@@ -5,17 +5,18 @@
 
 int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 {
-	size_t row_bytes = plan->request.ensembles * sizeof(*record->rows);
-	size_t sample_bytes = plan->samples_to_keep * sizeof(u64);
-	size_t count_bytes = sample_bytes * plan->counters.count;
+	u64 row_bytes = plan->request.ensembles * sizeof(*record->rows);
+	u64 sample_bytes = plan->samples_to_keep * sizeof(u64);
+	u64 count_bytes = sample_bytes * plan->counters.count;
 	/* A set holds one ensemble's samples besides. */
-	size_t total =
+	u64 total =
 		row_bytes + sample_bytes + count_bytes +
 		min(plan->samples_to_keep, plan->request.samples) * sizeof(u64);
 
 	record->live = plan->request.probe;
 	/* Asking first spares the machine its page cache and the OOM killer. */
-	if ((long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
+	if (total <= SIZE_MAX &&
+	    (long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
 		record->histogram = tscbench_alloc(sizeof(*record->histogram));
 		record->rows = tscbench_alloc(row_bytes);
 		record->samples = tscbench_alloc(sample_bytes);
@@ -27,7 +28,7 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 	tsb_record_uninit(record);
 	return tsb_fail(
 		&plan->error, -ENOMEM,
-		"the run needs %zu KiB, more than this machine can spare; ask for fewer ensembles or raw samples",
+		"the run needs %llu KiB, more than this machine can spare; ask for fewer ensembles or raw samples",
 		total >> 10);
 }
 

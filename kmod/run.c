@@ -71,6 +71,16 @@ static void execute(struct work_struct *work)
 	tsb_run_put(run);
 }
 
+struct tsb_request *tsb_request_new(struct tsb_error *error)
+{
+	struct tsb_request *request = kzalloc(sizeof(*request), GFP_KERNEL);
+
+	if (!request)
+		tsb_fail(error, -ENOMEM,
+			 "no memory for a request; free some and run again");
+	return request;
+}
+
 struct tsb_run *tsb_run_start(const struct tsb_request *request, bool streamed,
 			      struct tsb_error *error)
 {
@@ -131,12 +141,12 @@ static int wait_unless_told_to_stop(struct tsb_run *run)
 
 int tsb_run_line(char *line, struct tsb_error *error)
 {
-	struct tsb_request request = { 0 };
-	struct tsb_run *run;
+	struct tsb_request *request = tsb_request_new(error);
+	struct tsb_run *run = NULL;
 
-	if (tsb_request_parse(&request, line, error))
-		return error->code;
-	run = tsb_run_start(&request, false, error);
+	if (request && !tsb_request_parse(request, line, error))
+		run = tsb_run_start(request, false, error);
+	kfree(request);
 	if (!run)
 		return error->code;
 	if (wait_unless_told_to_stop(run)) {
@@ -153,6 +163,10 @@ int tsb_run_line(char *line, struct tsb_error *error)
 
 int tsb_runs_init(void)
 {
+	if (tsb_method_obstacle(TSCBENCH_METHOD_lfence)) {
+		pr_err("this CPU has no SSE2, and so no LFENCE\n");
+		return -ENODEV;
+	}
 	tsb_clock.khz = tsc_khz;
 	if (!tsb_clock.khz) {
 		pr_err("the kernel could not calibrate the TSC; boot with tsc_early_khz= set to its rate\n");

@@ -54,6 +54,9 @@ int tsb_runs_init(void);
 /* Cancels the run in progress and waits for the queue. */
 void tsb_runs_uninit(void);
 
+/* Too large for a 32-bit stack. Release it with kfree(). */
+struct tsb_request *tsb_request_new(struct tsb_error *error);
+
 /* These return a reference, or NULL with the reason. */
 struct tsb_run *tsb_run_start(const struct tsb_request *request, bool streamed,
 			      struct tsb_error *error);

@@ -38,6 +38,7 @@ if [ "$1" = test ]; then
 	need chromium-driver command -v chromedriver
 	need libbenchmark-tools test -e /usr/share/benchmark/compare.py
 	need golang-go command -v go
+	need man-db command -v man
 	need bc command -v bc
 	need bison command -v bison
 	need flex command -v flex

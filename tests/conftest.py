@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import settings
 
-from tscbench.targets import kernels
+from support import matrix
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="module", params=["6.1", "6.12"])
+@pytest.fixture(scope="module", params=matrix.NAMES)
 def kernel(request):
-    return kernels.find(request.param)
+    return matrix.find(request.param)

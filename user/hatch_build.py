@@ -17,7 +17,8 @@ class NativeParts(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             return
         parts = [collector, collector.with_name("engine.o"), root / "Kbuild"]
+        parts += [root / "dkms.conf", root / "scripts/keep-symbols.sh"]
         for path in [*parts, *root.glob("kmod/**/*.[ch]")]:
             build_data["force_include"][str(path)] = f"tscbench/native/{path.relative_to(root)}"
         build_data["pure_python"] = False
-        build_data["tag"] = "py3-none-linux_x86_64"
+        build_data["tag"] = f"py3-none-linux_{os.uname().machine}"

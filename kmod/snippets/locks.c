@@ -13,15 +13,26 @@ static DEFINE_MUTEX(mutex);
 static DECLARE_RWSEM(rwsem);
 static DEFINE_SEQLOCK(seqlock);
 
+/* One run takes them in a softirq and the next outside, but runs never overlap. */
+static int ignore_contexts(unsigned long param, void **state)
+{
+	lockdep_set_novalidate_class(&spin);
+	lockdep_set_novalidate_class(&raw_spin);
+	lockdep_set_novalidate_class(&seqlock.lock);
+	lockdep_set_novalidate_class(&seqlock.seqcount.seqcount);
+	return 0;
+}
+
 TSCBENCH(lock_spin, .description = "spin_lock and unlock",
-	 .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	spin_lock(&spin);
 	spin_unlock(&spin);
 }
 
 TSCBENCH(lock_spin_irqsave, .description = "spin_lock_irqsave and unlock",
-	 .context = TSCBENCH_PREEMPT_OFF, .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = ignore_contexts, .context = TSCBENCH_PREEMPT_OFF,
+	 .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	unsigned long flags;
 
@@ -29,7 +40,8 @@ TSCBENCH(lock_spin_irqsave, .description = "spin_lock_irqsave and unlock",
 	spin_unlock_irqrestore(&spin, flags);
 }
 
-TSCBENCH(lock_raw_spin, .description = "raw_spin_lock and unlock")
+TSCBENCH(lock_raw_spin, .description = "raw_spin_lock and unlock",
+	 .setup = ignore_contexts)
 {
 	raw_spin_lock(&raw_spin);
 	raw_spin_unlock(&raw_spin);
@@ -57,13 +69,13 @@ TSCBENCH(lock_rwsem_write, .description = "down_write and up_write",
 }
 
 TSCBENCH(lock_seq_read, .description = "read_seqbegin and read_seqretry",
-	 .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	tscbench_keep(read_seqretry(&seqlock, read_seqbegin(&seqlock)));
 }
 
 TSCBENCH(lock_seq_write, .description = "write_seqlock and unlock",
-	 .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	write_seqlock(&seqlock);
 	write_sequnlock(&seqlock);

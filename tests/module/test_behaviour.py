@@ -1,12 +1,11 @@
 """Ownership, permissions and unloading, on two CPUs. Nothing here asserts a time."""
 
-import subprocess
-
 import pytest
 
-from support import paper
-from support.project import ROOT, records
+from support import matrix, paper
+from support.project import records
 from support.shell import DEBUGFS, booted
+from tscbench.targets import native
 from tscbench.targets.qemu import Hardware
 
 DRIVER = "/sys/module/tscbench_driver/parameters"
@@ -19,13 +18,15 @@ HOLDERS = {
 
 
 @pytest.fixture(scope="module")
-def other_collector(tmp_path_factory):
-    out = tmp_path_factory.mktemp("other")
-    flags = ["CFLAGS=-O1", r"CPPFLAGS=-DTSCBENCH_VERSION=\"9.9.9\""]
-    subprocess.run(
-        ["make", "-s", "-f", "user/collect/Makefile", f"OUT={out}", *flags], cwd=ROOT, check=True
+def other_collector(kernel, tmp_path_factory):
+    ours, path = (
+        matrix.collector(kernel).read_bytes(),
+        tmp_path_factory.mktemp("other") / "other-collect",
     )
-    return (out / "tscbench-collect").rename(out / "other-collect")
+    version = native.version().encode()
+    path.write_bytes(ours.replace(version + b"\0", b"9.9.9".ljust(len(version), b"9") + b"\0"))
+    path.chmod(0o755)
+    return path
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.project import ROOT
+from support import strict_build
 from tscbench.targets import build, native
 
 SAVE_START = ["shl $0x20,%rdx", "lea (%rax,%rdx,1),%r15", "mov %rdi,%rax"]
@@ -36,6 +36,7 @@ def windows(path, body):
 
 
 @pytest.mark.parametrize("body", ["tscbench_body_empty", "twin_body"])
+@pytest.mark.parametrize("kernel", ["6.1", "6.12"], indirect=True)
 def test_an_empty_window_is_only_fences_and_anchor_in_both_rings(kernel, body):
     for path in (build.module(kernel), native.collector()):
         found = windows(path, body)
@@ -45,14 +46,8 @@ def test_an_empty_window_is_only_fences_and_anchor_in_both_rings(kernel, body):
             assert len({found[method, i][0] % 64 for i in range(16)}) == 16
 
 
-def test_make_is_silent_under_w1_sparse_and_objtool(kernel, tmp_path):
-    build.copy_module_sources(tmp_path)
-    for name in ("Makefile", "kmod/examples/Kbuild"):
-        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
-    strict = ["make", "-s", "W=1", "C=1", "KCFLAGS=-g0", "CONFIG_DEBUG_INFO_BTF_MODULES="]
-    example = [f"M={tmp_path}/kmod/examples", f"KBUILD_EXTRA_SYMBOLS={tmp_path}/Module.symvers"]
-    for arguments in ([f"KDIR={kernel.headers}"], ["-C", kernel.headers, *example]):
-        done = subprocess.run([*strict, *arguments], cwd=tmp_path, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
-    assert (tmp_path / "tscbench.ko").exists()
-    assert (tmp_path / "kmod/examples/tscbench_example.ko").exists()
+def test_make_is_silent_under_w1_sparse_and_objtool(kernel):
+    folder = strict_build.of(kernel)
+    assert (folder / "complaints").read_text() == ""
+    assert (folder / "tscbench.ko").exists()
+    assert (folder / "kmod/examples/tscbench_example.ko").exists()

@@ -2,9 +2,9 @@
 
 import pytest
 
+from support import matrix
 from support.project import records
 from support.shell import DEBUGFS, booted
-from tscbench.targets import kernels
 from tscbench.targets.qemu import Hardware
 
 PATHS = "/sys/module/tscbench_paths/parameters"
@@ -18,11 +18,11 @@ PLACES = {
 QUICK = "ensembles=2 samples=20"
 
 
-@pytest.fixture(scope="module", params=list(kernels.DEBIAN))
-def shell(request):
-    with booted(kernels.find(request.param), Hardware(icount=False, cpus=2), ["paths"]) as shell:
+@pytest.fixture(scope="module")
+def shell(kernel):
+    with booted(kernel, Hardware(icount=False, cpus=2), ["paths"]) as shell:
         shell("echo 1000 > /sys/module/tscbench/parameters/irq_budget_ms")
-        shell.realtime = request.param.endswith("-rt")
+        shell.realtime = matrix.is_realtime(kernel)
         yield shell
 
 

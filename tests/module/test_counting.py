@@ -148,7 +148,7 @@ BAD_LINES = {
     "empty samples=99999999999999999999": "samples=99999999999999999999 is too large",
     "empty samples=-1": "samples='-1' is not a whole number",
     "empty samples": "'samples' is not key=value",
-    "empty sample=3": "unknown key 'sample'; use one of: method, context, param",
+    "empty sample=3": "unknown key 'sample'; use one of: method, context, counters, param",
     "empty cpu=0 cpu=0": "cpu is given twice",
     "": "the line names no snippet",
     "stores param=9..1": "param=9..1 runs backwards",

@@ -4,7 +4,8 @@ import pytest
 
 from support.project import SNIPPETS, tscbench, tscbench_json
 from support.shell import booted
-from tscbench.targets import kernels
+from tscbench import reading
+from tscbench.render.results_json import as_json
 from tscbench.targets.qemu import Hardware
 
 KMEM = "slab-allocs,slab-frees,page-allocs,page-frees"
@@ -12,9 +13,9 @@ KMEM = "slab-allocs,slab-frees,page-allocs,page-frees"
 BUSY = "while :; do : > /tmp/busy; rm /tmp/busy; done"
 
 
-@pytest.fixture(scope="module", params=["6.1", "6.12", "6.12-rt"])
-def guest(request):
-    with booted(kernels.find(request.param), Hardware(False, 2), ["counted"], load=False) as shell:
+@pytest.fixture(scope="module")
+def guest(kernel):
+    with booted(kernel, Hardware(False, 2), ["counted"], load=False) as shell:
         shell("insmod /tscbench.ko calibrate=0 irq_budget_ms=1000 && insmod /tscbench_counted.ko")
         shell("mount -t tracefs tracefs /sys/kernel/tracing")
         shell(f"{{ taskset 1 sh -c '{BUSY}' & }}")
@@ -26,7 +27,7 @@ def count(guest, tmp_path):
     def run(line, target="kernel", size="ensembles=2 samples=100"):
         command = f"/tscbench-collect --target {target} run '{line} {size}'"
         (tmp_path / "r").write_text(guest(command))
-        return tscbench_json("show", tmp_path / "r")["results"][0]["counters"]
+        return as_json(reading.results_in(tmp_path / "r"))["results"][0]["counters"]
 
     return run
 
@@ -86,7 +87,7 @@ def test_the_slow_calls_are_the_ones_that_allocate_a_page(tmp_path):
         "run", SNIPPETS / "counted.c", "alloc_kmalloc", "--target", "vm", "--counters", names,
         "--raw", "--samples", 100, "-o", tmp_path / "r",
     )  # fmt: skip
-    assert "refill: the slow calls are the ones that allocate a page" in shown.stdout
+    assert "irq-off: the slow calls are the ones that allocate a page" in shown.stdout
     assert "the counter cycles is unavailable: there is no PMU" in shown.stderr
     assert {line.split()[2] for line in shown.stdout.splitlines() if " cycles " in line} == {"n/a"}
     output = tscbench_json("show", tmp_path / "r")

@@ -30,7 +30,8 @@ def measured_cpu(guest, command):
 
 
 def test_doctor_sees_the_boot_parameters_and_run_takes_that_cpu(guest):
-    output = json.loads(guest(f"{AS_NOBODY} tscbench doctor --json"))
+    output = json.loads(guest(f"{AS_NOBODY} tscbench doctor --json 2>/tmp/err"))
+    assert guest("cat /tmp/err") == ""
     findings = {finding["check"]: finding for finding in output["findings"]}
     assert output["best_cpu"] == 1
     assert findings["isolation"]["found"] == "CPU 1 is isolated by isolcpus"

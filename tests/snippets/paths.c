@@ -38,11 +38,19 @@ TSCBENCH(ten_with_hooks, .setup = long_setup, .before_sample = long_hook,
 
 TSCBENCH(takes_every_register)
 {
+#ifdef __i386__
+	asm volatile(
+		"xor %%ebx, %%ebx; xor %%esi, %%esi; xor %%edi, %%edi; nop; nop"
+		:
+		:
+		: "ebx", "esi", "edi", "cc");
+#else
 	asm volatile(
 		"xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r13d, %%r13d; xor %%r14d, %%r14d; xor %%r15d, %%r15d"
 		:
 		:
 		: "rbx", "r12", "r13", "r14", "r15", "cc");
+#endif
 }
 
 TSCBENCH(slow_at_first)

@@ -15,13 +15,11 @@ BULK = ["Documentation", "drivers", "fs", "net", "sound"]
 
 
 def _unpack(folder):
-    tools.run("apt-get", "download", SOURCE, cwd=folder, failure=f"cannot fetch {SOURCE}")
-    (package,) = folder.glob("*.deb")
-    tools.run("dpkg-deb", "-x", package, folder / "package", failure=f"cannot unpack {package}")
+    (folder / "package").mkdir()
+    kernels.unpack_packages([SOURCE], folder / "package")
     archive = folder / f"package/usr/src/{SOURCE}.tar.xz"
     tools.run("tar", "-I", "xz -T0", "-xf", archive, "-C", folder, failure=f"cannot open {archive}")
     shutil.rmtree(folder / "package")
-    package.unlink()
 
 
 def _build(folder):
@@ -46,7 +44,3 @@ def _build(folder):
 def find():
     recipe = hashlib.sha256(OPTIONS.read_bytes()).hexdigest()[:16]
     return kernels.find(str(cache.entry(f"debug-{recipe}", _build) / SOURCE))
-
-
-if __name__ == "__main__":
-    print(find().headers)

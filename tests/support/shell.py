@@ -1,16 +1,22 @@
 """A shell in a guest, booted by the launcher that the vm target uses."""
 
 import base64
+import re
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from support import matrix
 from support.project import SNIPPETS
-from tscbench.targets import build, native, qemu
+from tscbench.targets import build, qemu
 
 DEBUGFS = "/sys/kernel/debug/tscbench"
+_KMEMLEAK = "/sys/kernel/debug/kmemleak"
+_ALARMS = (
+    r"BUG:|WARNING:|UBSAN|INFO: task|detected stall|turning off the locking|kmemleak.*disabled"
+)
 _DONE = b"@@status "
 SERVE = f"""echo {_DONE.decode()}0
 while read -r line; do eval "$line" </dev/null 2>&1; printf '\\n{_DONE.decode()}%d\\n' $?; done
@@ -73,21 +79,33 @@ class Shell:
         data = base64.b64decode(self(f"base64 {DEBUGFS}/last/samples"))
         return np.frombuffer(data, "<u8").tolist()
 
+    def check_log(self):
+        """A warning or an oops would have been a panic; these alarms are not."""
+        log = self("dmesg")
+        assert not re.search(_ALARMS, log), log[re.search(_ALARMS, log).start() :][:6000]
+
+    def check_leaks(self):
+        """On the debug kernel. kmemleak passes over young objects, and over a first sighting."""
+        self("for name in $(cut -d' ' -f1 /proc/modules); do rmmod $name; done; sleep 5")
+        leaks = self(f"echo scan > {_KMEMLEAK}; echo scan > {_KMEMLEAK}; cat {_KMEMLEAK}", 600)
+        assert leaks == "", leaks[:6000]
+
     def histogram(self):
         rows = [line.split() for line in self.read("last/histogram").splitlines()]
         return {int(row[0]): int(row[1]) for row in rows if row[0] != "#"}
 
 
 @contextmanager
-def booted(kernel, hardware, snippets=(), files=(), load=True):
+def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
     """With the module and those of tests/snippets in the guest's root."""
     with tempfile.TemporaryDirectory() as folder:
         sources = build.name_modules([SNIPPETS / f"{name}.c" for name in snippets])
         modules = [build.module(kernel), *build.snippet_modules(kernel, sources, Path(folder))]
-        with qemu.boot(kernel, [*modules, native.collector(), *files], SERVE, hardware) as guest:
+        with qemu.boot(
+            kernel, [*modules, matrix.collector(kernel), *files], SERVE, hardware, mirrored
+        ) as guest:
             shell = Shell(guest)
             for module in modules if load else []:
                 shell(f"insmod /{module.name}")
             yield shell
-            # A warning or an oops would have been a panic.
-            assert "BUG:" not in shell("dmesg")
+            shell.check_log()

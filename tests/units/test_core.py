@@ -23,7 +23,8 @@ def core(tmp_path_factory):
     sources = [Path(__file__).with_name("core_shim.c"), *(f"kmod/core/{name}.c" for name in PARTS)]
     subprocess.run(
         ["cc", "-shared", "-fPIC", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
-         "-Ikmod", "-Ikmod/include", "-o", path, "user/collect/cpu.c", *sources],
+         "-Ikmod", "-Ikmod/include", "-o", path, "user/collect/cpu.c", "user/collect/sysfs.c",
+         *sources],
         cwd=ROOT, check=True,
     )  # fmt: skip
     library = ctypes.CDLL(path)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -35,5 +37,5 @@ def test_lists_of_cpus():
 @pytest.mark.parametrize("icount", [True, False])
 def test_qemu_always_emulates_and_has_no_network(icount):
     command = " ".join(qemu.command(kernels.find(None), qemu.Hardware(icount=icount)))
-    assert "-accel tcg -nic none" in command
+    assert re.search("-accel tcg(,thread=single)? -nic none", command)
     assert "kvm" not in command

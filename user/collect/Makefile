@@ -7,7 +7,7 @@ LIBRARIES := libnl-genl-3.0 jansson zlib
 
 CFLAGS ?= -O2 -g
 # As in the kernel: padding inside a body would undo the rotated alignments.
-flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -falign-loops=1 -falign-jumps=1 \
+flags := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -falign-loops=1 -falign-jumps=1 \
 	-Ikmod -Ikmod/include $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 
 sources := $(sort $(wildcard kmod/core/*.c kmod/snippets/portable/*.c user/collect/*.c user/snippets/*.c))
@@ -21,15 +21,19 @@ unreached := getaddrinfo getprotobyname getprotobynumber
 $(OUT)/tscbench-collect: $(OUT)/engine.o
 	$(CC) $(CFLAGS) -static -o $@ $<
 
+# For tests. ASan cannot be linked statically.
+$(OUT)/sanitized-collect: $(objects)
+	$(CC) $(SANITIZERS) -o $@ $^ $(shell pkg-config --libs $(LIBRARIES))
+
 # Only main and the helpers for snippets stay global, so that no name of ours can collide with a user's.
 $(OUT)/engine.o: $(objects)
-	$(CC) -r -nostdlib -static -o $@ $^ $(shell pkg-config --libs $(LIBRARIES))
-	objcopy --wildcard --keep-global-symbol=main --keep-global-symbol="tscbench_*" \
+	$(CC) $(CFLAGS) -r -nostdlib -static -o $@ $^ $(shell pkg-config --libs $(LIBRARIES))
+	objcopy --wildcard --keep-global-symbol="__x86.get_pc_thunk*" --keep-global-symbol=main --keep-global-symbol="tscbench_*" \
 		$(foreach name,$(unreached),--redefine-sym $(name)=no_$(name) --weaken-symbol no_$(name)) $@
 
 $(OUT)/%.o: %.c user/collect/Makefile | libraries
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
 libraries:
 	@pkg-config --exists $(LIBRARIES) || { \

@@ -8,8 +8,12 @@
 #ifndef TSCBENCH_FENCE_H
 #define TSCBENCH_FENCE_H
 
-#ifndef __x86_64__
-#error "tscbench runs on x86-64 only"
+#if defined(__x86_64__)
+#include <tscbench/frame64.h>
+#elif defined(__i386__)
+#include <tscbench/frame32.h>
+#else
+#error "tscbench runs on x86 only"
 #endif
 
 /* In order of preference. A method is one row here and two macros below. */
@@ -30,8 +34,6 @@
 
 #define __TSCBENCH_CPUID     "xor %%eax, %%eax; cpuid;"
 #define __TSCBENCH_SERIALIZE ".byte 0x0f, 0x01, 0xe8;"
-#define __TSCBENCH_WRITE_CR0 "mov %%cr0, %%rax; mov %%rax, %%cr0;"
-#define __TSCBENCH_SAVE      "shl $32, %%rdx; lea (%%rax, %%rdx), %[tsc];"
 #define __TSCBENCH_READ      "rdtsc;" __TSCBENCH_SAVE
 #define __TSCBENCH_OPEN      __TSCBENCH_READ "mov %[input], %[param];"
 
@@ -60,21 +62,6 @@
 #define __TSCBENCH_START_mfence_rdtsc __TSCBENCH_START_mfence
 #define __TSCBENCH_STOP_mfence_rdtsc  "lfence; mfence;" __TSCBENCH_STOP_lfence_rdtsc
 
-/*
- * The anchor ends every body. It gives the empty twin real work, without which
- * every body reads 2 or 3 cycles high. And it consumes the body's results: a
- * fence alone does not wait out the last instruction's latency on Zen 3.
- *
- * The two moves depend on each other, and set its length; 16 bits wide, they
- * merge with the old value and cannot be renamed away. So a result in RAX or
- * RSI, where param and state are, is timed exactly. The comparisons fit in
- * their shadow, and a result in those registers reads 1 cycle low. With a
- * fourth comparison Zen 3 needs a third cycle, and every body reads 1 lower.
- */
-#define __TSCBENCH_ANCHOR                                          \
-	"mov %%si, %%ax; mov %%di, %%ax; cmp %%ecx, %%edx;"        \
-	"cmp %%r8, %%r9; cmp %%r10, %%rbx;"
-
 /* Each window exists at 16 places in a cache line, 4 bytes apart. */
 #define TSCBENCH_ALIGNMENTS 16
 #define __TSCBENCH_FOR_EACH_ALIGNMENT(apply, ...)                              \
@@ -87,74 +74,6 @@
 
 #define __TSCBENCH_PLACED \
 	__attribute__((__noinline__, __aligned__(64), __no_instrument_function__))
-
-/*
- * param and state come out of the first statement, because a memory clobber
- * alone lets the compiler hoist arithmetic on them out of the window. The start
- * value waits in R15, which survives any call that the body makes. It is
- * a plain variable in between, as only those survive a body's own clobbers.
- */
-#define __TSCBENCH_DEFINE_WINDOW(alignment, method, body, attributes)          \
-	static __TSCBENCH_PLACED attributes                                    \
-	unsigned long long body##_##method##_##alignment(unsigned long input,  \
-							 void *state)          \
-	{                                                                      \
-		unsigned long long start, stop;                                \
-		unsigned long param;                                           \
-									       \
-		{                                                              \
-			register unsigned long long r15 __asm__("r15");        \
-									       \
-			__asm__ __volatile__(".nops 4 * " #alignment ";"       \
-				__TSCBENCH_START_##method                      \
-				: [tsc] "=&r"(r15), [param] "=&a"(param),      \
-				  "+S"(state)                                  \
-				: [input] "D"(input)                           \
-				: "rbx", "rcx", "rdx", "cc", "memory");        \
-			start = r15;                                           \
-		}                                                              \
-		body(param, state);                                            \
-		{                                                              \
-			register unsigned long long r15 __asm__("r15") = start;\
-									       \
-			__asm__ __volatile__(__TSCBENCH_ANCHOR                 \
-				__TSCBENCH_STOP_##method                       \
-				: [tsc] "=S"(stop), "+r"(r15)                  \
-				:                                              \
-				: "rax", "rbx", "rcx", "rdx", "cc", "memory"); \
-			return stop - r15;                                     \
-		}                                                              \
-	}
-
-/*
- * For batches: the body, count times. A window calls it, so one set of loops
- * serves every method. Each execution gets param afresh, so executions overlap.
- * The clobbers push the loop's values into registers that survive calls,
- * so that the twin's loop and prologue are the same and can be subtracted.
- */
-#define __TSCBENCH_DEFINE_LOOP(alignment, method, body, attributes)            \
-	static __TSCBENCH_PLACED attributes                                    \
-	void body##_##method##_##alignment(unsigned long input, void *data,    \
-					   unsigned long left)                 \
-	{                                                                      \
-		unsigned long param;                                           \
-		void *state;                                                   \
-									       \
-		__asm__ __volatile__(".nops 4 * " #alignment                   \
-			: "+r"(input), "+r"(data), "+r"(left)                  \
-			:                                                      \
-			: "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9",       \
-			  "r10", "r11", "r14", "r15", "memory");               \
-		do {                                                           \
-			__asm__ __volatile__("mov %3, %0; mov %4, %1"          \
-				: "=&a"(param), "=&S"(state), "+r"(left)       \
-				: "r"(input), "r"(data)                        \
-				: "rcx", "rdx", "rdi", "r8", "r9", "r10",      \
-				  "r11", "memory");                            \
-			body(param, state);                                    \
-			__asm__ __volatile__("" : "+r"(left) : : "memory");    \
-		} while (--left);                                              \
-	}
 /* clang-format on */
 
 #define __TSCBENCH_DEFINE_WINDOWS(...) \

@@ -179,7 +179,7 @@ void tscbench_declare_data(const void *start, size_t size);
 
 /**
  * tscbench_keep() - stop the compiler from removing the work behind values
- * @...: one to four integers or pointers
+ * @...: one to four integers or pointers; on i386 only the first may have 64 bits
  *
  * It adds no instruction, and the window waits for the values. Give them all to
  * one call at the body's end, as a later call reuses the registers::
@@ -195,10 +195,6 @@ void tscbench_declare_data(const void *start, size_t size);
 				   __TSCBENCH_KEEP1, )(__VA_ARGS__)    \
 		: "memory")
 #define __TSCBENCH_FIFTH(a, b, c, d, e, ...) e
-#define __TSCBENCH_KEEP1(w) "a"(w)
-#define __TSCBENCH_KEEP2(w, x) "a"(w), "S"(x)
-#define __TSCBENCH_KEEP3(w, x, y) "a"(w), "S"(x), "c"(y)
-#define __TSCBENCH_KEEP4(w, x, y, z) "a"(w), "S"(x), "c"(y), "d"(z)
 
 /**
  * tscbench_alloc() - zeroed and touched memory, for a setup hook on any target

@@ -2,6 +2,12 @@
 /* The instructions behind the kernel's atomics and barriers, on one shared line. */
 #include <tscbench/snippet.h>
 
+#ifdef __x86_64__
+#define STACK "rsp"
+#else
+#define STACK "esp"
+#endif
+
 static long shared __attribute__((aligned(64)));
 
 static int declare_shared(unsigned long param, void **state)
@@ -14,7 +20,7 @@ static int declare_shared(unsigned long param, void **state)
 
 TSCBENCH(atomic_inc, .description = "LOCK INC", .setup = declare_shared)
 {
-	__asm__ __volatile__("lock incq %0" : "+m"(*(long *)state) : : "cc");
+	__asm__ __volatile__("lock inc%z0 %0" : "+m"(*(long *)state) : : "cc");
 }
 
 TSCBENCH(atomic_fetch_add, .description = "LOCK XADD", .setup = declare_shared)
@@ -45,7 +51,10 @@ TSCBENCH(atomic_cmpxchg, .description = "a load and LOCK CMPXCHG",
 TSCBENCH(barrier_smp_mb,
 	 .description = "LOCK ADD to the stack, as smp_mb() does")
 {
-	__asm__ __volatile__("lock addl $0, -4(%%rsp)" : : : "cc", "memory");
+	__asm__ __volatile__("lock addl $0, -4(%%" STACK ")"
+			     :
+			     :
+			     : "cc", "memory");
 }
 
 TSCBENCH(barrier_mb, .description = "MFENCE")

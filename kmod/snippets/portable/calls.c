@@ -21,5 +21,5 @@ TSCBENCH(call_indirect, .description = "the same through a pointer")
 
 TSCBENCH(clock_rdtsc, .description = "RDTSC")
 {
-	__asm__ __volatile__("rdtsc" : : : "rax", "rdx");
+	__asm__ __volatile__("rdtsc" : : : "eax", "edx");
 }

@@ -25,7 +25,7 @@ TSCBENCH(mem_load, .description = "one load", .setup = make_line,
 
 struct link {
 	struct link *next;
-	char rest_of_the_line[56];
+	char rest_of_the_line[64 - sizeof(struct link *)];
 };
 
 #define UNTIMED_LINKS 15

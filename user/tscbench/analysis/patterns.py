@@ -82,11 +82,12 @@ def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | No
     others, slow_ones = np.delete(samples, periodic), samples[periodic]
     typical = float(np.quantile(slow_ones, 0.5, method="lower"))
     # Means see between a coarse clock's steps, but must leave the interrupts out.
-    return Period(
+    period = Period(
         lag,
         usual=float(others[others <= outlier_limit(float(np.median(others)), step)].mean()),
         slow=float(slow_ones[abs(slow_ones - typical) <= abs(typical) / 4 + 2 * step].mean()),
     )
+    return period if period.slow > period.usual + max(step, 0.01 * period.usual) else None
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,28 @@
 import click
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import build, kernels, modules, native
+from tscbench.targets import build, dkms, kernels, modules, native
 
 
 @click.group(epilog="Example: sudo tscbench module load")
 def module() -> None:
-    """Put the module into the running kernel, or take it out."""
+    """Install the module, put it into the running kernel, or take it out."""
+
+
+@module.command(epilog="Example: sudo tscbench module install")
+def install() -> None:
+    """Install the module through DKMS, which rebuilds and signs it for each new kernel."""
+    dkms.install(kernels.running().release)
+    advice = "; the one that is loaded stays until 'tscbench module unload'" * modules.is_loaded()
+    click.echo(f"installed tscbench {native.version()}{advice}", err=True)
+
+
+@module.command(epilog="Example: sudo tscbench module remove")
+def remove() -> None:
+    """Take the module out of DKMS, for every kernel."""
+    if not (versions := dkms.remove()):
+        raise TscbenchError("the module is not installed through DKMS")
+    click.echo(f"removed tscbench {', '.join(versions)}", err=True)
 
 
 @module.command(epilog="Example: sudo tscbench module load")
@@ -15,7 +31,7 @@ def load() -> None:
     if modules.is_loaded():
         click.echo("the module is loaded already", err=True)
     else:
-        modules.load(modules.build_for_running_kernel())
+        modules.load(modules.ours())
 
 
 @module.command(epilog="Example: sudo tscbench module unload")
@@ -31,5 +47,5 @@ def unload() -> None:
 @click.option("--kernel", metavar="KERNEL", help="As for --target vm. Default: the running one.")
 def flags(kernel: str | None) -> None:
     """Print what kbuild needs for a module that has snippets."""
-    built = build.module(kernels.find(kernel) if kernel else kernels.running())
-    click.echo(f"KCPPFLAGS=-I{native.INCLUDE} KBUILD_EXTRA_SYMBOLS={built.parent}/Module.symvers")
+    symbols = build.symbols(kernels.find(kernel) if kernel else kernels.running())
+    click.echo(f"KCPPFLAGS=-I{native.INCLUDE} KBUILD_EXTRA_SYMBOLS={symbols}")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import cache, native, tools
+from tscbench.targets import cache, dkms, native, tools
 from tscbench.targets.kernels import Kernel
 
 LARGEST_FILE = 16 << 20
@@ -53,15 +53,8 @@ def kbuild(kernel: Kernel, folder: Path, *arguments: str, failure: str) -> str:
     )  # fmt: skip
 
 
-def copy_module_sources(folder: Path) -> None:
-    for source in native.module_sources():
-        copy = folder / source.relative_to(native.ROOT)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, copy)
-
-
-def module(kernel: Kernel) -> Path:
-    """The path of tscbench.ko, with its Module.symvers beside it."""
+def fingerprint(kernel: Kernel) -> str:
+    """Changes with anything that the module is built from."""
     symbols = kernel.headers / "Module.symvers"
     if not symbols.exists():
         raise TscbenchError(f"{symbols} is missing; run 'make modules' in that tree")
@@ -72,16 +65,25 @@ def module(kernel: Kernel) -> Path:
         kernel.headers / "include/generated/autoconf.h",
     ]:
         digest.update(path.read_bytes())
+    return f"{kernel.release}-{digest.hexdigest()[:16]}"
+
+
+def module(kernel: Kernel) -> Path:
+    """The path of tscbench.ko, with its Module.symvers beside it."""
 
     def fill(folder: Path) -> None:
         tools.announce(f"building the module for {kernel.release}")
         with tempfile.TemporaryDirectory(prefix="tscbench-") as scratch:
-            copy_module_sources(Path(scratch))
+            native.copy_module_sources(Path(scratch))
             kbuild(kernel, Path(scratch), failure=f"the module does not build for {kernel.release}")
             for name in ("tscbench.ko", "Module.symvers"):
                 shutil.copyfile(Path(scratch, name), folder / name)
 
-    return cache.entry(f"module-{kernel.release}-{digest.hexdigest()[:16]}", fill) / "tscbench.ko"
+    return cache.entry(f"module-{fingerprint(kernel)}", fill) / "tscbench.ko"
+
+
+def symbols(kernel: Kernel) -> Path:
+    return dkms.symbols(kernel.release) or module(kernel).with_name("Module.symvers")
 
 
 def c_string(text: str | Path) -> str:
@@ -101,7 +103,7 @@ def _stage(file: SnippetFile, folder: Path) -> None:
 def snippet_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> list[Path]:
     if not files:
         return []
-    shutil.copyfile(module(kernel).with_name("Module.symvers"), folder / "tscbench.symvers")
+    shutil.copyfile(symbols(kernel), folder / "tscbench.symvers")
     (folder / "include").symlink_to(native.INCLUDE)
     rules = ["ccflags-y := -I$(src)/include"]
     for file in files:

@@ -8,7 +8,11 @@ from pathlib import Path
 
 
 def root() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "tscbench"
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+    # sudo may keep the user's HOME. Root must not load modules from there, nor leave files.
+    if not os.geteuid() and "SUDO_UID" in os.environ:
+        base = Path("~root/.cache").expanduser()
+    return base / "tscbench"
 
 
 def entry(name: str, fill: Callable[[Path], None]) -> Path:

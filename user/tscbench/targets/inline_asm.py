@@ -1,6 +1,7 @@
 """Makes a snippet file of instructions from the command line."""
 
 import re
+import sys
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -42,6 +43,8 @@ TSCBENCH({name}, .description = {description}, .needs = {needs},
 
 
 def write(texts: tuple[str, ...], repeat: int, folder: Path) -> Path:
+    if sys.maxsize < 2**32:
+        raise TscbenchError("--asm is for x86-64; on i386, write the instructions in a FILE.c")
     snippets = [_HEAD]
     for number, text in enumerate(texts, 1):
         if re.search(r"%r15", text, re.I):

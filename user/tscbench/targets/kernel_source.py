@@ -2,13 +2,14 @@
 
 import re
 import subprocess
+import sys
 
 from tscbench.errors import TscbenchError
 from tscbench.targets import tools
 from tscbench.targets.kernels import Kernel
 
 _TO_BOOT = (
-    "X86_64", "MODULES", "NET", "BLK_DEV_INITRD", "BINFMT_ELF", "BINFMT_SCRIPT", "PROC_FS",
+    "MODULES", "NET", "BLK_DEV_INITRD", "BINFMT_ELF", "BINFMT_SCRIPT", "PROC_FS",
     "SYSFS", "DEVTMPFS", "TTY", "PRINTK", "SERIAL_8250", "SERIAL_8250_CONSOLE",
 )  # fmt: skip
 _TO_PROBE = ("KPROBES", "KRETPROBES", "KALLSYMS")
@@ -18,9 +19,10 @@ _SERIAL_PORTS = 2
 
 def check_options(kernel: Kernel, probing: bool) -> None:
     """For the vm target."""
-    text = (kernel.headers / "include/config/auto.conf").read_text()
-    options = dict(re.findall(r"^CONFIG_(\w+)=(.*)", text, re.MULTILINE))
-    needed = _TO_BOOT + (_TO_PROBE if probing else ())
+    options = kernel.options()
+    # The guest runs this machine's collector.
+    width = "X86_64" if sys.maxsize > 2**32 else "X86_32"
+    needed = (width, *_TO_BOOT, *(_TO_PROBE if probing else ()))
     changes = [f"CONFIG_{name}=y" for name in needed if options.get(name) != "y"]
     changes += [f"CONFIG_{name}=n" for name in _IN_THE_WAY if name in options]
     changes += [

@@ -5,7 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -22,6 +23,16 @@ class Kernel:
     release: str
     headers: Path
     image: Path
+    # For a guest that cannot run this machine's.
+    busybox: Path | None = None
+
+    @property
+    def config(self) -> Path:
+        return self.headers / "include/config/auto.conf"
+
+    def options(self) -> dict[str, str]:
+        """Less their CONFIG_."""
+        return dict(re.findall(r"^CONFIG_(\w+)=(.*)", self.config.read_text(), re.MULTILINE))
 
 
 def running() -> Kernel:
@@ -68,15 +79,24 @@ def _cached(name: str) -> bool:
 
 
 def _debian(name: str) -> Kernel:
-    folder = cache.entry(f"debian-{name}", lambda folder: _download(name, folder))
+    def fill(folder: Path) -> None:
+        tools.announce(f"fetching Debian's kernel {name} into {folder}")
+        download(DEBIAN[name], folder)
+        _unpack_image(unpacked_in(folder).image, folder / "vmlinux")
+
+    folder = cache.entry(f"debian-{name}", fill)
+    return replace(unpacked_in(folder), image=folder / "vmlinux")
+
+
+def unpacked_in(folder: Path) -> Kernel:
     (image,) = folder.glob("boot/vmlinuz-*")
     release = image.name.removeprefix("vmlinuz-")
-    return Kernel(release, folder / f"usr/src/linux-headers-{release}", folder / "vmlinux")
+    return Kernel(release, folder / f"usr/src/linux-headers-{release}", image)
 
 
-def _needs(package: str, pattern: str) -> list[str]:
+def _needs(package: str, pattern: str, apt: Sequence[str]) -> list[str]:
     listing = tools.run(
-        "apt-cache", "show", "--no-all-versions", package,
+        "apt-cache", *apt, "show", "--no-all-versions", package,
         failure=f"apt does not know {package}; on Debian 12 run 'apt-get update', "
         "elsewhere give --kernel a release or a tree",
     )  # fmt: skip
@@ -84,23 +104,27 @@ def _needs(package: str, pattern: str) -> list[str]:
     return re.findall(rf"\b{pattern}[^ ,]*", depends)
 
 
-def _download(name: str, folder: Path) -> None:
-    """Unpacks the packages, which needs no root and keeps them out of the boot menu."""
-    tools.announce(f"fetching Debian's kernel {name} into {folder}")
-    image = _needs(f"linux-image-{DEBIAN[name]}", "linux-image-")[0]
-    headers = image.replace("-image-", "-headers-")
+def unpack_packages(names: Sequence[str], folder: Path, apt: Sequence[str] = ()) -> None:
+    """This needs no root, and keeps a kernel out of the boot menu."""
     tools.run(
-        "apt-get", "download", image, headers, *_needs(headers, "linux-(?:headers|kbuild)-"),
-        cwd=folder, failure="cannot fetch the kernel; run 'apt-get update' and try again",
+        "apt-get", *apt, "download", *names,
+        cwd=folder, failure=f"cannot fetch {names[0]}; run 'apt-get update' and try again",
     )  # fmt: skip
     for package in folder.glob("*.deb"):
         tools.run("dpkg-deb", "-x", package, folder, failure=f"cannot unpack {package}")
         package.unlink()
+
+
+def download(flavour: str, folder: Path, apt: Sequence[str] = ()) -> None:
+    """`apt` may choose another architecture; the tools that build modules stay ours."""
+    image = _needs(f"linux-image-{flavour}", "linux-image-", apt)[0]
+    headers = image.replace("-image-", "-headers-")
+    unpack_packages([image, headers, *_needs(headers, "linux-headers-", apt)], folder, apt)
+    unpack_packages(_needs(headers, "linux-kbuild-", apt), folder)
     shutil.rmtree(folder / "lib/modules")
     makefile = folder / f"usr/src/{headers}/Makefile"
     beside = "$(dir $(realpath $(lastword $(MAKEFILE_LIST)))).."
     makefile.write_text(makefile.read_text().replace("/usr/src", beside))
-    _unpack_image(next(folder.glob("boot/vmlinuz-*")), folder / "vmlinux")
 
 
 def _unpack_image(image: Path, vmlinux: Path) -> None:

@@ -51,7 +51,7 @@ def _user(target: Target, files: list[SnippetFile], folder: Path, stack: ExitSta
 
 def _kernel(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
     if files or (target.probing and not modules.is_loaded()):
-        ours = modules.build_for_running_kernel()
+        ours = modules.ours()
         theirs = build.snippet_modules(kernels.running(), files, folder)
         if not modules.is_loaded():
             stack.enter_context(modules.loaded(ours, "calibrate=0"))

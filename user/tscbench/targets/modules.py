@@ -1,13 +1,15 @@
 """Loads modules into the running kernel, and takes them out."""
 
 import os
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import build, kernels, tools
+from tscbench.targets import build, dkms, kernels, signing, tools
 
 NAME = "tscbench"
 _SECONDS_TO_LET_GO = 3
@@ -24,16 +26,27 @@ def require_permission() -> None:
         raise TscbenchError("loading a module needs root; use sudo, or --target user or vm")
 
 
-def build_for_running_kernel() -> Path:
+def ours() -> Path:
+    """tscbench.ko for the running kernel: DKMS's, or else one that is built now."""
     require_permission()
-    return build.module(kernels.running())
+    kernel = kernels.running()
+    if installed := dkms.symbols(kernel.release):
+        return next(installed.parent.glob("module/tscbench.ko*"))
+    return build.module(kernel)
 
 
 def load(path: Path, *parameters: str) -> None:
-    tools.run(
-        "insmod", path, *parameters,
-        failure=f"cannot load {path.name} (dmesg has the kernel's reason)",
-    )  # fmt: skip
+    enforced = signing.is_enforced()
+    key = signing.dkms_key() if enforced else None
+    with tempfile.TemporaryDirectory(prefix="tscbench-") as folder:
+        if key and path.suffix == ".ko" and not signing.is_signed(path):
+            path = Path(shutil.copy(path, folder))
+            signing.sign(kernels.running(), path, key)
+        try:
+            tools.run("insmod", path, *parameters, failure=f"cannot load {path.name}")
+        except TscbenchError as error:
+            cause = signing.explain(str(error), key, enforced) or "dmesg has the kernel's reason"
+            raise TscbenchError(f"{error}\n{cause}") from error
 
 
 def unload(name: str) -> None:
@@ -53,6 +66,6 @@ def loaded(path: Path, *parameters: str) -> Iterator[None]:
     finally:
         # This must not hide the measurement, or the error that ended it.
         try:
-            unload(path.stem)
+            unload(path.name.partition(".")[0])
         except TscbenchError as error:
             tools.announce(str(error))

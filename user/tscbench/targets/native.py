@@ -1,5 +1,6 @@
 """Where the C parts are: inside an installed package, or in the checkout."""
 
+import shutil
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -7,6 +8,7 @@ from tscbench.errors import TscbenchError
 _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "native" if (_PACKAGE / "native").is_dir() else _PACKAGE.parents[1]
 INCLUDE = ROOT / "kmod/include"
+_BUILD_FILES = ("Kbuild", "dkms.conf", "scripts/keep-symbols.sh")
 
 
 def collector() -> Path:
@@ -18,7 +20,21 @@ def engine() -> Path:
 
 
 def module_sources() -> list[Path]:
-    return [ROOT / "Kbuild", *sorted(ROOT.glob("kmod/**/*.[ch]"))]
+    sources = (path for path in ROOT.glob("kmod/**/*.[ch]") if not path.name.endswith(".mod.c"))
+    return [*(ROOT / name for name in _BUILD_FILES), *sorted(sources)]
+
+
+def copy_module_sources(folder: Path) -> None:
+    for source in module_sources():
+        copy = folder / source.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+        copy.chmod(0o755 if copy.suffix == ".sh" else 0o644)
+
+
+def version() -> str:
+    text = (INCLUDE / "tscbench/version.h").read_text()
+    return text.partition('define TSCBENCH_VERSION "')[2].partition('"')[0]
 
 
 def _built(name: str) -> Path:

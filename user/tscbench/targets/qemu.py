@@ -77,8 +77,8 @@ def _write_initramfs(
     root = folder / "root"
     for name in ("bin", "boot", "dev", "proc", "sys", "tmp"):
         (root / name).mkdir(parents=True)
-    shutil.copy(busybox, root / "bin/busybox")
-    shutil.copy(kernel.headers / "include/config/auto.conf", root / f"boot/config-{kernel.release}")
+    shutil.copy(kernel.busybox or busybox, root / "bin/busybox")
+    shutil.copy(kernel.config, root / f"boot/config-{kernel.release}")
     for file in files:
         shutil.copy(file, root)
     for file in mirrored:
@@ -97,9 +97,11 @@ def _write_initramfs(
 
 
 def command(kernel: Kernel, hardware: Hardware) -> list[str]:
+    # With a thread for each CPU, QEMU 7.2 can run a stale int3 while the kernel patches its text.
+    accelerator = "tcg" if hardware.cpus == 1 else "tcg,thread=single"
     words = [
         tools.find("qemu-system-x86_64"),
-        "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
+        "-accel", accelerator, "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
         "-cpu", hardware.model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
         "-kernel", str(kernel.image), "-initrd", "initramfs",
         "-append", f"{_COMMAND_LINE} {hardware.parameters}",

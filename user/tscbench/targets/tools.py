@@ -25,8 +25,12 @@ _PACKAGES = {
 _PR_SET_PDEATHSIG = 1
 
 
+def _path() -> str:
+    return os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
+
+
 def find(name: str) -> str:
-    path = shutil.which(name, path=os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin")
+    path = shutil.which(name, path=_path())
     if path is None:
         raise TscbenchError(
             f"{name} is missing; install it (Debian's package is {_PACKAGES.get(name, name)})"
@@ -39,8 +43,8 @@ def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None
     done = subprocess.run(
         [find(name), *arguments],
         cwd=cwd,
-        # An outer make must not pass its flags and variables on to kbuild.
-        env=os.environ | {"MAKEFLAGS": ""},
+        # An outer make must not pass its flags on to kbuild, and we read insmod's words.
+        env=os.environ | {"MAKEFLAGS": "", "LC_ALL": "C", "PATH": _path()},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

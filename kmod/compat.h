@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs between kernel versions. 6.1 and 6.12 are the ones tried. */
+#ifndef TSB_COMPAT_H
+#define TSB_COMPAT_H
+
+#include <linux/hardirq.h>
+#include <linux/version.h>
+
+/* The x86 interrupt counters are renamed about 7.2. Until we know how, they are unknown. */
+#define TSB_HAS_NAMED_IRQ_COUNTS (LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
+
+#endif

@@ -1,0 +1,51 @@
+"""Debian's 32-bit kernel, with a busybox and a collector for it."""
+
+import hashlib
+import os
+from dataclasses import replace
+from functools import cache as once
+
+from support.project import ROOT
+from tscbench.targets import cache, kernels, tools
+
+PACKAGES = ["busybox-static", "libjansson-dev", "libnl-3-dev", "libnl-genl-3-dev", "zlib1g-dev"]
+
+
+def _fetch(folder):
+    """A private state of apt's reaches another architecture, and leaves the machine's alone."""
+    (folder / "lists/partial").mkdir(parents=True)
+    (folder / "status").touch()
+    settings = [
+        "APT::Architecture=i386", "APT::Architectures=i386", f"Dir::State::Lists={folder}/lists",
+        f"Dir::State::status={folder}/status", "Dir::Cache::pkgcache=", "Dir::Cache::srcpkgcache=",
+        "Debug::NoLocking=1", "Acquire::Languages=none",
+    ]  # fmt: skip
+    apt = [word for setting in settings for word in ("-o", setting)]
+    tools.run("apt-get", *apt, "update", failure="cannot fetch the lists of i386 packages")
+    kernels.download("686-pae", folder, apt)
+    kernels.unpack_packages(PACKAGES, folder, apt)
+    for shared in folder.glob("**/i386-linux-gnu/*.so"):
+        shared.unlink()
+
+
+def _folder():
+    return cache.entry("debian-6.1-i386", _fetch)
+
+
+def kernel():
+    return replace(kernels.unpacked_in(_folder()), busybox=_folder() / "bin/busybox")
+
+
+@once
+def collector():
+    libraries = " ".join(f"-L{path}" for path in _folder().glob("**/lib/i386-linux-gnu"))
+    sources = sorted([*ROOT.glob("kmod/**/*.[ch]"), *ROOT.glob("user/*/*.[ch]")])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+    def build(out):
+        tools.run(
+            "make", "-s", f"-j{os.cpu_count()}", "-f", "user/collect/Makefile", f"OUT={out}",
+            f"CFLAGS=-O2 -m32 {libraries}", cwd=ROOT, failure="no 32-bit collector",
+        )  # fmt: skip
+
+    return cache.entry(f"collector-i386-{digest[:16]}", build) / "tscbench-collect"

@@ -1,0 +1,29 @@
+"""The kernels that the guest tests run on."""
+
+from support import debug_kernel, i386, strict_build
+from tscbench.targets import kernels, native
+
+OURS = {"6.1-i386": i386.kernel, "debug": debug_kernel.find}
+NAMES = [*kernels.DEBIAN, *OURS]
+
+
+def find(name):
+    kernel = OURS[name]() if name in OURS else kernels.find(name)
+    strict_build.of(kernel)
+    return kernel
+
+
+def is_32_bit(kernel):
+    return "X86_32" in kernel.options()
+
+
+def is_realtime(kernel):
+    return "PREEMPT_RT" in kernel.options()
+
+
+def is_debug(kernel):
+    return "KASAN" in kernel.options()
+
+
+def collector(kernel):
+    return i386.collector() if is_32_bit(kernel) else native.collector()

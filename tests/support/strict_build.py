@@ -1,0 +1,32 @@
+"""The module and the example, built with W=1 and sparse, once for each state of the sources."""
+
+import shutil
+import subprocess
+
+from support.project import ROOT
+from tscbench.targets import build, cache, native
+
+STRICT = ["make", "-s", "W=1", "C=1", "KCFLAGS=-g0", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+
+
+def of(kernel):
+    """The folder, where the file `complaints` has all that the tools said."""
+
+    def fill(folder):
+        native.copy_module_sources(folder)
+        for name in ("Makefile", "kmod/examples/Kbuild"):
+            shutil.copy(ROOT / name, folder / name)
+        example = [f"M={folder}/kmod/examples", f"KBUILD_EXTRA_SYMBOLS={folder}/Module.symvers"]
+        with (folder / "complaints").open("w") as complaints:
+            for arguments in ([f"KDIR={kernel.headers}"], ["-C", kernel.headers, *example]):
+                subprocess.run([*STRICT, *arguments], cwd=folder, stderr=complaints, check=False)
+        # It is the same module, and the other tests need not build it again.
+        if (folder / "tscbench.ko").exists():
+            cache.entry(f"module-{build.fingerprint(kernel)}", lambda to: _share(folder, to))
+
+    return cache.entry(f"strict-{build.fingerprint(kernel)}", fill)
+
+
+def _share(folder, to):
+    for name in ("tscbench.ko", "Module.symvers"):
+        shutil.copy(folder / name, to)

@@ -1,0 +1,58 @@
+"""Installs the module through DKMS, which rebuilds and signs it for every new kernel."""
+
+import os
+import shutil
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.targets import native, tools
+
+_TREE = Path("/var/lib/dkms/tscbench")
+
+
+def sources() -> Path:
+    return Path(f"/usr/src/tscbench-{native.version()}")
+
+
+def symbols(release: str) -> Path | None:
+    """Module.symvers, if these very sources are installed for that kernel."""
+    path = _TREE / f"kernel-{release}-{os.uname().machine}/Module.symvers"
+    copies = ((ours, sources() / ours.relative_to(native.ROOT)) for ours in native.module_sources())
+    current = path.exists() and path.resolve().is_relative_to(_TREE.resolve() / native.version())
+    if current and all(
+        copy.exists() and copy.read_bytes() == ours.read_bytes() for ours, copy in copies
+    ):
+        return path
+    return None
+
+
+def _registered() -> list[str]:
+    return sorted(source.parent.name for source in _TREE.glob("*/source"))
+
+
+def _require_dkms() -> None:
+    if os.geteuid():
+        raise TscbenchError("DKMS needs root; use sudo")
+    tools.find("dkms")
+
+
+def remove() -> list[str]:
+    """Every version, from every kernel. Returns the versions."""
+    _require_dkms()
+    versions = _registered()
+    for version in versions:
+        tools.run("dkms", "remove", f"tscbench/{version}", "--all", failure="DKMS cannot remove it")
+        shutil.rmtree(f"/usr/src/tscbench-{version}", ignore_errors=True)
+    return versions
+
+
+def install(release: str) -> None:
+    """In place of any other version."""
+    remove()
+    shutil.rmtree(sources(), ignore_errors=True)
+    native.copy_module_sources(sources())
+    tools.announce(f"DKMS is building the module for {release}")
+    tools.run(
+        "dkms", "install", f"tscbench/{native.version()}", "-k", release,
+        failure="DKMS cannot install the module",
+    )  # fmt: skip
