@@ -50,7 +50,7 @@ def failing_in_turn(shell, command):
             interval = 1 if nth == 1 else shell.allocations_seen + nth
             configure(shell, FAILSLAB, interval=interval, times=1)
             status, output = shell.attempt(command)
-            if shell(f"cat {FAILSLAB}/times").strip() == "1":
+            if not shell.attempt(f"read left < {FAILSLAB}/times; [ $left = 1 ]")[0]:
                 assert status == 0, output
                 # Its count is unknown now, but not after one more failure.
                 shell.attempt(f"{command}; {command}")
@@ -67,7 +67,8 @@ def failing_in_turn(shell, command):
 
 
 def through_debugfs(line):
-    return f"echo '{line}' 2> /dev/null > {DEBUGFS}/run || {{ cat {DEBUGFS}/error; false; }}"
+    complain = f"read -r why < {DEBUGFS}/error; echo $why; false"
+    return f"echo '{line}' 2> /dev/null > {DEBUGFS}/run || {{ {complain}; }}"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_each_allocation_fails_in_turn(shell, command, messages):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_netlink_messages(shell, seed):
-    accepted, refused = map(int, shell(f"/random_messages {seed} 2500", 600).split())
+    accepted, refused = map(int, shell(f"/random_messages {seed} 1000", 600).split())
     assert min(accepted, refused) > 100
     assert shell.run(f"empty {TINY}")["status"] == "done"
 

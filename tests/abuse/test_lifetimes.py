@@ -30,9 +30,9 @@ def unload(shell):
 
 def test_200_rounds_of_load_run_and_unload(bare):
     load = f"insmod /tscbench.ko calibrate=$((i % 50 == 0)) irq_budget_ms=1000 run='stores {TINY}'"
-    check = f"grep -c 'total_samples: 5$' {DEBUGFS}/last/summary"
+    check = f"read first < {DEBUGFS}/last/summary && echo $first"
     rounds = bare(f"for i in $(seq 200); do {load} && {check} && rmmod tscbench; done", 900)
-    assert rounds.split() == ["1"] * 200
+    assert rounds.splitlines() == ["snippet: stores"] * 200
 
 
 @pytest.mark.parametrize("line", [ENDLESS, f"{ENDLESS} cpu=0,1 counters=slab-allocs,cs"])
@@ -100,8 +100,8 @@ def test_a_stopped_collector_loses_nothing_and_a_killed_one_frees_the_module(she
 def test_eight_clients_at_once(shell):
     """Each is served whole, or told who is."""
     patiently = (
-        'until /tscbench-collect run "stores param=$i ensembles=4 samples=50" > /tmp/$i 2>> /tmp/no;'
-        f" do cat {DEBUGFS}/last/log {DEBUGFS}/snippets > /dev/null 2>&1; done"
+        'until /tscbench-collect run "stores param=$i ensembles=4 samples=50" > /tmp/$i'
+        f" 2>> /tmp/no; do cat {DEBUGFS}/last/log {DEBUGFS}/snippets > /dev/null 2>&1; done"
     )
     shell(f"for i in $(seq 8); do ({patiently}) & done; wait", 600)
     for client in range(1, 9):

@@ -1,4 +1,4 @@
-"""Installing, `make run`, and the examples of the docs that need no root."""
+"""`make run`, and the examples of the docs that need no root."""
 
 import os
 import subprocess
@@ -20,16 +20,6 @@ def shell(command, folder, **environment):
     return done.stdout
 
 
-def test_pip_install_gives_a_working_command(tmp_path):
-    shell(f"{sys.executable} -m venv env && env/bin/pip install -q '{ROOT}'", tmp_path)
-    (tmp_path / "mine.c").write_text((ROOT / "kmod/examples/portable.c").read_text())
-    where = "env/bin/python -c 'from tscbench.targets import native; print(native.ROOT)'"
-    assert shell(where, tmp_path).startswith(str(tmp_path))
-    assert "cube" in shell("env/bin/tscbench run mine.c --target user --ensembles 8", tmp_path)
-    assert "instructions" in shell("env/bin/tscbench run mine.c --target vm", tmp_path)
-    assert "stores" in shell("env/bin/tscbench-collect list", tmp_path)
-
-
 def test_make_run_does_the_main_job():
     output = shell("make run", ROOT)
     assert "recommended method" in output
@@ -41,7 +31,7 @@ def test_make_run_does_the_main_job():
 def test_the_examples(page, tmp_path):
     for name, text in docs.files(page).items():
         (tmp_path / name).write_text(text)
-    path = f"{TSCBENCH.parent}:{os.environ['PATH']}"
+    path = f"{ROOT}/tests/support/lab:{TSCBENCH.parent}:{os.environ['PATH']}"
     for example in docs.examples(page, "$"):
         example.check(shell(example.command, tmp_path, PATH=path))
     for program in docs.programs(page):

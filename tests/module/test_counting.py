@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from support import paper
+from support import matrix, paper
 from support.project import records
 from support.shell import DEBUGFS, booted
 from tscbench.targets.qemu import Hardware
@@ -123,10 +123,10 @@ def test_snippets_are_listed_one_a_line_name_first(shell):
     assert {"empty", "stores", "nop_1000", "observe"} <= set(names)
 
 
-def test_a_time_limit_gives_fewer_samples(shell):
-    # 1,000 instructions are a microsecond here.
+def test_a_time_limit_gives_fewer_samples(shell, kernel):
+    # 1,000 instructions are a microsecond here. Lockdep adds thousands between two windows.
     summary = shell.run("nop_1000 plain=1 ensembles=1 samples=100000 ensemble_us=500")
-    assert 300 < int(summary["total_samples"]) < 650
+    assert (30 if matrix.is_debug(kernel) else 300) < int(summary["total_samples"]) < 650
 
 
 def test_an_open_result_outlives_the_next_run(shell):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import matrix
 from support.project import records
 from support.shell import booted
 from tscbench.targets.qemu import Hardware
@@ -51,9 +52,11 @@ def test_a_huge_batch_meets_the_budget_long_before_its_end(shell):
     assert "the budget is 5 ms" in message
 
 
-def test_flushing_adds_nothing_to_the_window(shell):
+def test_flushing_adds_nothing_to_the_window(shell, kernel):
     assert net(shell, "ten cold=1") == 10
-    assert net(shell, "mem_load cold=1") == 1
+    # KASAN checks each load first.
+    load = net(shell, "mem_load") if matrix.is_debug(kernel) else 1
+    assert net(shell, "mem_load cold=1") == load
 
 
 def test_the_first_execution_is_reported_apart(shell):

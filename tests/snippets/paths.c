@@ -153,7 +153,7 @@ static bool is_nine(unsigned long param, void *state)
 
 TSCBENCH_SIMD(square, "sse2", .check = is_nine)
 {
-	float side = param;
+	float side = (int)param;
 
 	squared = side * side;
 }

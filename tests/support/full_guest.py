@@ -74,7 +74,7 @@ def _make_disk(kernel, folder):
         )  # fmt: skip
 
 
-def _write_overlay(kernel, folder):
+def _write_overlay(kernel, folder, extra):
     """The module comes built, as that would take minutes under emulation; snippets do not."""
     (folder / "serve").write_text("mkdir -p /work && cd /work\n" + SERVE)
     (folder / "tscbench").write_text(
@@ -89,11 +89,14 @@ def _write_overlay(kernel, folder):
         overlay.add(ROOT / "tests/support/die_at_write.py", "die_at_write.py")
         overlay.add(ROOT / "tests/snippets", "snippets")
         overlay.add(ROOT / "tests/support/netlink_client.py", "netlink_client.py")
+        for name, path in extra.items():
+            overlay.add(path, name)
     return folder / "overlay.tar"
 
 
 @contextmanager
-def booted(kernel, cpus=2, parameters=""):
+def booted(kernel, cpus=2, parameters="", extra=None):
+    """`extra` has files and folders to add, by their names in the guest."""
     steps = [inspect.getsource(step) for step in (_unpack_packages, _make_disk)]
     recipe = hashlib.sha256(repr([PACKAGES, LIBRARIES, steps]).encode()).hexdigest()[:16]
     disk = cache.entry(f"guest-{kernel.release}-{recipe}", lambda to: _make_disk(kernel, to))
@@ -103,7 +106,7 @@ def booted(kernel, cpus=2, parameters=""):
             [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
             cwd=ROOT, check=True, capture_output=True,
         )  # fmt: skip
-        files = [*folder.glob("*.whl"), _write_overlay(kernel, folder)]
+        files = [*folder.glob("*.whl"), _write_overlay(kernel, folder, extra or {})]
         # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
         model = "max,-avx,-avx2,-fma,-f16c"
         hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)

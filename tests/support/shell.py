@@ -62,6 +62,11 @@ class Shell:
         self(f"echo {base64.b64encode(text.encode()).decode()} | base64 -d > {path}")
 
     def read(self, name):
+        if name in ("error", "last/summary"):
+            # Starting a process is the slow part of most tests.
+            return self(
+                f'while IFS= read -r text; do printf "%s\\n" "$text"; done < {DEBUGFS}/{name}'
+            )
         return self(f"cat {DEBUGFS}/{name}")
 
     def run(self, line):

@@ -135,10 +135,10 @@ struct tscbench_snippet {
  *		*vector *= *vector;
  *	}
  */
-#define TSCBENCH_SIMD(id, isa, ...)                                           \
-	__TSCBENCH_PUBLISH(tscbench_snippet_##id, tscbench_body_##id, #id,    \
-			   __attribute__((__target__(isa))), .features = isa, \
-			   __VA_ARGS__)
+#define TSCBENCH_SIMD(id, isa, ...)                                        \
+	__TSCBENCH_PUBLISH(tscbench_snippet_##id, tscbench_body_##id, #id, \
+			   __attribute__((__target__(isa ",fpmath=sse"))), \
+			   .features = isa, __VA_ARGS__)
 
 /**
  * tscbench_opaque() - a value that the compiler knows nothing about

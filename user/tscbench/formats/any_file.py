@@ -11,7 +11,7 @@ from tscbench.formats.prefixes import Unwrapped
 from tscbench.logs import Log
 from tscbench.result import Recording
 
-LARGEST_LOG = 128 << 20
+LARGEST_FILE, LARGEST_LOG = 16 << 30, 128 << 20
 _RECORD = re.compile(r'\{\s*"type"\s*:\s*"|"type"\s*:\s*"(header|ensemble)"')
 _LOGS = (paoloni_log, time_bench)
 _LONGEST_LINE = 1 << 20
@@ -19,6 +19,11 @@ _LONGEST_LINE = 1 << 20
 
 def read(path: Path, column: str | None = None, all_samples: bool = False) -> Recording | Log:
     """Reads it once, so that it may be a pipe."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise TscbenchError(
+            f"{path} is over {LARGEST_FILE >> 30} GiB; measure fewer snippets at a time, "
+            "or leave --raw out"
+        )
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head: list[str] = []
         size = 0
