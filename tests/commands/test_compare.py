@@ -56,6 +56,7 @@ def test_a_snippet_that_is_slow_on_every_60th_call_is_reported_so(counted):
     assert (period["period"], period["usual"], period["slow"]) == (60, 3, 1004)
     assert period["amortized"] == pytest.approx(3 + 1001 / 60)
     assert not path["findings"]
+    assert "slow calls" not in tscbench("compare", counted / "old", counted / "new").stderr
 
 
 def test_variants_in_one_run_on_vm(tmp_path):

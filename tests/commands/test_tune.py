@@ -81,11 +81,14 @@ def test_undo_after_a_kill_at_any_write(laptop, write):
 
 
 def test_amds_boost_and_nothing_that_is_right_already(tmp_path):
-    before = trees.settings(trees.plant(tmp_path, trees.server()))
+    before = trees.settings(
+        trees.plant(tmp_path, trees.server() | {"proc/irq/50/smp_affinity_list": 41})
+    )
     assert "isolcpus" not in tune(tmp_path).stdout
     assert trees.settings(tmp_path) == before | {
         f"{CPUS}/cpufreq/boost": b"0",
         "proc/irq/24/smp_affinity_list": b"0-40,42-47",
+        "proc/irq/50/smp_affinity_list": b"0-39,44-47",
     }
 
 

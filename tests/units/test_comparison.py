@@ -145,7 +145,7 @@ def test_cpu_and_module_only_break_ties():
     assert pair.change.value == 10
     found = compare(
         [result("a", 10, cpu=1), result("a", 50, cpu=2), result("gone", 1)],
-        [result("a", 52, cpu=2), result("a", 11, cpu=1), result("new", 1)],
+        [result("a", 52, cpu=7), result("a", 11, cpu=6), result("new", 1)],
     )
     assert [pair.change.value for pair in found.pairs] == [1, 2]
     assert [(place, one.snippet) for place, one in found.unpaired] == [(0, "gone"), (1, "new")]
@@ -189,3 +189,24 @@ def test_the_table_fits_a_commit_message(name, size):
     text = as_text(comparison.across_files([side(before, name="/long" * 30), side(after)]))
     assert max(map(len, text.splitlines())) <= 72
     assert "slower" in text
+
+
+def test_a_new_slow_path_is_neither_the_same_nor_passes():
+    found = compare([result("a", 90)], [replace(result("a", 90), slow_path=200)])
+    assert found.pairs[0].verdict == "inconclusive"
+    assert "0.0 to the mean before and 200.0 after" in found.pairs[0].warnings[0]
+    assert comparison.with_gate(found, Amount(0.05)).gate.outcome == "undecided"
+    alike = compare(*([replace(result("a", 90), slow_path=added)] for added in (200, 210)))
+    assert alike.pairs[0].verdict == "same"
+
+
+def test_a_result_that_vanished_cannot_pass_the_gate():
+    both, one = [result("a", 9), result("b", 9)], [result("a", 9)]
+    assert comparison.with_gate(compare(both, one), Amount(0.02)).gate.outcome == "undecided"
+    assert comparison.with_gate(compare(one, both), Amount(0.02)).gate.outcome == "passed"
+
+
+def test_one_run_in_three_files_is_one_run():
+    before, after = [result("a", 100, error=5)], [result("a", 110, error=5)]
+    thrice = comparison.across_files([side(*[before] * 3), side(*[after] * 3)])
+    assert thrice.pairs == compare(before, after).pairs

@@ -1,5 +1,7 @@
 """Other tools' logs, as people save them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -134,6 +136,8 @@ def test_a_log_cut_anywhere_keeps_true_figures_or_says_so(saved, text):
         table("| i | ticks |\n|---|---|\n", "| {i} | {x} |\n"),
         table("", "[ 1.5] my_driver: took {x} cycles\n") + "[ 1.6] eth0: link is 1000 Mbps\n",
         table("", "delta={x}\n"),
+        table("", "{i}: {x}\n"),
+        table("", "[ 12.000001] mine: sample {i}: {x} cycles\n"),
         table("Run,3\ni,time\n-,ticks\n", "{i},{x}\n"),
         table("i,cycles\n", "{i},{x}\n").replace("0,44", "n/a,44"),
         table("name,ticks\n", "lock,{x}\n") + "Total,1332\n",
@@ -146,7 +150,12 @@ def test_a_column_saved_another_way(saved, text):
     assert (list(result.traces[0]), result.unit) == (SAMPLES, "ticks")
 
 
+def test_a_clock_or_a_histogram_is_not_taken_for_samples(saved):
+    assert not summary(saved("cycles,count\n44,900\n48,70\n52,20\n56,1\n61,4\n")).results
+
+
 def test_a_column_keeps_its_unit(saved):
+    assert summary(saved("# latency in ns\n# on the test box\n" + COLUMN)).unit == "ns"
     assert summary(saved("latency_ns\n" + COLUMN)).unit == "ns"
     assert summary(saved(table("", "{x} us\n"))).unit == "us"
 
@@ -174,6 +183,7 @@ def test_a_table_gives_correlations_until_a_column_is_chosen(saved):
         ("1,052\n2,048\n1,100\n", "one number or two columns"),
         (COLUMN.replace("1052", "1.052"), "line 3: '1.052' is not one plain number"),
         (table("i,time\n", "{i},{x} ticks\n"), "but i, which counts the rows"),
+        (table("", "{x} ns\n").replace("1052 ns", "1.05 us"), "line 3: this sample is in us"),
         (COLUMN + "1e99\n", "line 8: '1e99'"),
         ("loop_size:0 >>>> variance(cycles): 3; max_dev", "line 1: no row"),
         (logs.PAOLONI.replace("min time: 44", "min time: 4.4"), "line 3: .*not a plain integer"),
@@ -190,6 +200,10 @@ def test_a_file_past_a_limit_is_refused(saved, monkeypatch):
     assert summary(saved(COLUMN)).results
     with pytest.raises(TscbenchError, match="over 7 numbers"):
         summary(saved(COLUMN + "1\n"))
+    with saved("").open("wb") as sparse:
+        sparse.truncate(any_file.LARGEST_FILE + 1)
+    with pytest.raises(TscbenchError, match="over 16 GiB"):
+        summary(Path(sparse.name))
     monkeypatch.setattr(any_file, "LARGEST_LOG", len(COLUMN) - 1)
     with pytest.raises(TscbenchError, match="at most"):
         summary(saved(COLUMN))

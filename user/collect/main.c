@@ -64,13 +64,19 @@ static int report(const struct tsb_error *error)
 
 static int choose_pmu(struct tsb_request *request, struct tsb_error *error)
 {
+	unsigned int pmu;
+
 	if (!request->counters[0] || tsb_request_has(request, TSCBENCH_S_PMU))
 		return 0;
-	return tsb_request_set(request, TSCBENCH_S_PMU,
-			       sysfs_hybrid_pmu(request->cpu_count ?
-							request->cpus[0] :
-							tsb_default_cpu()),
-			       error);
+	pmu = sysfs_hybrid_pmu(request->cpu_count ? request->cpus[0] :
+						    tsb_default_cpu());
+	for (u32 i = 1; i < request->cpu_count; i++)
+		if (sysfs_hybrid_pmu(request->cpus[i]) != pmu)
+			return tsb_fail(
+				error, -EINVAL,
+				"CPUs %u and %u are different types of core, with different PMUs; count on one type at a time",
+				request->cpus[0], request->cpus[i]);
+	return tsb_request_set(request, TSCBENCH_S_PMU, pmu, error);
 }
 
 static int run_line(char *line)

@@ -6,6 +6,8 @@
 #include "core/counting.h"
 #include "sysfs.h"
 
+/* The kernel's clock may move only with the tick. */
+#define READS_TO_SEE_IT_RUN 100000
 #define MOST_POINTS 2
 #define MOST_MEMBERS (MOST_POINTS * TSB_MAX_COUNTERS)
 /* The flags of a hardirq and of a softirq, whose work is not the body's. */
@@ -28,23 +30,33 @@ struct tsb_meters {
 	u32 size;
 	int files[MOST_MEMBERS];
 	u32 counters[MOST_MEMBERS];
-	/* As the kernel gives it: the size, then each member's total. */
-	u64 reading[1 + MOST_MEMBERS];
+	struct {
+		u64 size, enabled, running, totals[MOST_MEMBERS];
+	} reading;
 };
 
 static bool read_group(struct tsb_meters *meters)
 {
-	ssize_t size = (1 + meters->size) * sizeof(u64);
+	ssize_t size = (3 + meters->size) * sizeof(u64);
 
-	return read(meters->files[0], meters->reading, size) == size;
+	return read(meters->files[0], &meters->reading, size) == size;
 }
 
 /* New members begin with the next start, and so does a leader that found no room. */
 static bool restart(struct tsb_meters *meters)
 {
-	return !ioctl(meters->files[0], PERF_EVENT_IOC_DISABLE, 0) &&
-	       !ioctl(meters->files[0], PERF_EVENT_IOC_ENABLE, 0) &&
-	       read_group(meters);
+	u64 running;
+
+	if (ioctl(meters->files[0], PERF_EVENT_IOC_DISABLE, 0) ||
+	    ioctl(meters->files[0], PERF_EVENT_IOC_ENABLE, 0) ||
+	    !read_group(meters))
+		return false;
+	/* An event for another type of core reads well, but never runs. */
+	running = meters->reading.running;
+	for (int i = 0; i < READS_TO_SEE_IT_RUN && read_group(meters); i++)
+		if (meters->reading.running != running)
+			return true;
+	return false;
 }
 
 /* These give 0 or a positive errno. */
@@ -54,7 +66,9 @@ static int join(struct tsb_meters *meters, u32 counter,
 	int file;
 
 	attributes.pinned = !meters->size;
-	attributes.read_format = PERF_FORMAT_GROUP;
+	attributes.read_format = PERF_FORMAT_GROUP |
+				 PERF_FORMAT_TOTAL_TIME_ENABLED |
+				 PERF_FORMAT_TOTAL_TIME_RUNNING;
 	file = syscall(SYS_perf_event_open, &attributes, 0, -1,
 		       meters->size ? meters->files[0] : -1,
 		       PERF_FLAG_FD_CLOEXEC);
@@ -137,7 +151,8 @@ void tsb_meters_read(struct tsb_meters *meters, u64 totals[TSB_MAX_COUNTERS])
 	memset(totals, 0, TSB_MAX_COUNTERS * sizeof(u64));
 	for (u32 i = 0; i < meters->size; i++)
 		if (counting)
-			totals[meters->counters[i]] += meters->reading[1 + i];
+			totals[meters->counters[i]] +=
+				meters->reading.totals[i];
 		else
 			tsb_counter_give_up(meters->plan, meters->counters[i],
 					    ENOSPC);

@@ -110,7 +110,7 @@ def clock_ratio(one_pass: Series) -> float | None:
     if (cycle := core.ticks_per_cycle(rounds)) is None or not all(map(roles.get, rounds.means)):
         return None
     long, short = (
-        np.median([counters.mean([e], pmu=True) for e in roles[role]])
+        np.median([counters.mean([e], trimmed=True) for e in roles[role]])
         for role in ("reference_long", "reference_short")
     )
     ours = (rounds.means["reference_long"] - rounds.means["reference_short"]) / cycle

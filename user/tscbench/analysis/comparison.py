@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 from typing import Literal
 
 from tscbench.amount import Amount
@@ -35,6 +35,8 @@ class Pair:
     percent: Interval
     threshold: float | None
     verdict: Verdict
+    # What slow paths add to the mean, before and after, if that has changed.
+    slow_paths: tuple[float, float] | None
     warnings: list[str]
 
 
@@ -76,15 +78,20 @@ class Comparison:
         return geometric_mean(ratios) if ratios and min(ratios) > 0 else None
 
 
+def _distinct(results: list[Result]) -> list[Result]:
+    """A log that was saved twice, or that grew, holds the same run again."""
+    return list({(r.cost.net, r.cost.ns, r.gross.mean, r.totals): r for r in results}.values())
+
+
 def _figure(results: list[Result]) -> Figure | None:
-    figures = [result.cost.figure for result in results if result.cost.figure]
+    figures = [result.cost.figure for result in _distinct(results) if result.cost.figure]
     return pool(figures) if figures else None
 
 
 def _cost(results: list[Result], figure: Figure | None) -> Interval:
     if figure is None:
         return Interval()
-    if len(results) == 1 and results[0].cost.net.value is not None:
+    if len(_distinct(results)) == 1 and results[0].cost.net.value is not None:
         return results[0].cost.net
     half = change.margin(figure, Figure(0, 0, 1, []))
     if half is None:
@@ -109,6 +116,14 @@ def _doubts(before: Figure | None, after: Figure | None, same_model: bool) -> It
                 )
 
 
+def _changed_slow_paths(
+    befores: list[Result], afters: list[Result], threshold: float
+) -> tuple[float, float] | None:
+    """Their figures are rough, so only a change by a quarter counts."""
+    before, after = (mean(result.slow_path for result in side) for side in (befores, afters))
+    return (before, after) if abs(after - before) > max(threshold, before / 4, after / 4) else None
+
+
 @dataclass(frozen=True)
 class _Rules:
     threshold: Amount
@@ -124,10 +139,19 @@ class _Rules:
             threshold = self.threshold.of(before.value)
             if before.value > self.smallest_baseline:
                 percent = moved.times(100 / before.value)
+        verdict = change.judge(moved, threshold or 0)
+        slow_paths = _changed_slow_paths(befores, afters, threshold or 0)
+        warnings = list(_doubts(before, after, self.same_model))
+        if slow_paths:
+            against = "faster" if slow_paths[1] > slow_paths[0] else "slower"
+            verdict = "inconclusive" if verdict in ("same", against) else verdict
+            warnings.append(
+                f"slow calls, which the cost leaves out, add {slow_paths[0]:.1f} to the mean "
+                f"before and {slow_paths[1]:.1f} after; see 'tscbench show', or use --batch"
+            )
         return Pair(
             befores[0].identity, afters[0].identity, variant, _cost(befores, before),
-            _cost(afters, after), moved, percent, threshold, change.judge(moved, threshold or 0),
-            list(_doubts(before, after, self.same_model)),
+            _cost(afters, after), moved, percent, threshold, verdict, slow_paths, warnings,
         )  # fmt: skip
 
 
@@ -176,7 +200,16 @@ def within_run(summary: Summary, threshold: Amount | None = None) -> Comparison:
     return _compare([summary], pairing.within_run(summary), threshold or usual)
 
 
+def _with_costs(summary: Summary) -> Summary:
+    """Less a calibration's thousand runs without a twin."""
+    timed = [
+        result for result in summary.results if result.offset is not None or result.cost.figure
+    ]
+    return replace(summary, results=timed or summary.results)
+
+
 def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comparison:
+    sides = [replace(side, summaries=[*map(_with_costs, side.summaries)]) for side in sides]
     summaries = [summary for side in sides for summary in side.summaries]
     if len({result.unit for one in summaries for result in one.results}) > 1:
         units = (
@@ -194,7 +227,9 @@ def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comp
                 "pooled; measure them all with one --cpu"
             )
     things = pairing.across_files(sides)
-    runs = min((len(results) for thing in things for results in thing if results), default=0)
+    runs = min(
+        (len(_distinct(results)) for thing in things for results in thing if results), default=0
+    )
     share = SHARE_WITHIN_A_RUN if runs >= _RUNS_TO_KNOW_THEIR_SPREAD else SHARE_BETWEEN_RUNS
     found = _compare(summaries, things, threshold or _usual_threshold(summaries[0].unit, share))
     if not found.pairs:
@@ -220,7 +255,8 @@ def _outcome(pair: Pair, limit: Amount) -> Outcome:
     if pair.change.low is None or pair.change.high is None:
         return "undecided"
     most = limit.of(pair.before.value or 0)
-    if pair.change.high <= most:
+    before, after = pair.slow_paths or (0, 0)
+    if pair.change.high + max(after - before, 0) <= most:
         return "passed"
     return "failed" if pair.change.low > most and pair.verdict == "slower" else "undecided"
 
@@ -230,7 +266,8 @@ def with_gate(comparison: Comparison, limit: Amount | None) -> Comparison:
         return comparison
     if comparison.unit == "cycles":
         limit = replace(limit, absolute=max(limit.absolute, FLOOR_CYCLES))
-    gate = Gate(limit, "undecided" if comparison.incomplete else "passed", [])
+    vanished = any(place == 0 for place, _ in comparison.unpaired)
+    gate = Gate(limit, "undecided" if comparison.incomplete or vanished else "passed", [])
     outcomes: tuple[Outcome, ...] = ("undecided", "failed")
     for outcome in outcomes:
         if pairs := [pair for pair in comparison.pairs if _outcome(pair, limit) == outcome]:

@@ -13,6 +13,8 @@ from tscbench.analysis.rounds import Floats, Integers, Series
 from tscbench.result import Counts, Event
 
 _DETERMINISTIC_SHARE = 0.999
+# The PMU counts interrupts too. Outliers that are more common than this are the body's own.
+_MOST_INTERRUPTED_SHARE = 0.005
 _ALIASES = {"cpu-cycles": "cycles", "branch-instructions": "branches"}
 _RATIOS = {
     "IPC": ("instructions", "cycles"),
@@ -61,9 +63,8 @@ def counts_by_role(one_pass: Series, name: str) -> dict[str, list[Counts]]:
     return found
 
 
-def mean(ensembles: list[Counts], pmu: bool) -> float:
-    """The PMU counts interrupts too, so its outliers are left out. Others are the body's own."""
-    if pmu:
+def mean(ensembles: list[Counts], trimmed: bool) -> float:
+    if trimmed:
         return sum(int(e.inlier_sum) for e in ensembles) / sum(e.inliers for e in ensembles)
     return sum(int(e.sum) for e in ensembles) / sum(e.count for e in ensembles)
 
@@ -93,17 +94,25 @@ def _count(one_pass: Series, event: Event) -> Count:
     if not (bodies and twins and sets and run.end):
         return Count(unavailable="its pass was cut short, or had no twin; run again")
 
+    count = sum(e.count for e in roles["snippet"])
+    outliers = count - sum(e.inliers for e in roles["snippet"])
+    trimmed = event.pmu and outliers < _MOST_INTERRUPTED_SHARE * count
+
     def of_set(role: str, index: int) -> float:
-        return mean([e for e in roles[role] if e.set == index], event.pmu)
+        ensembles = [e for e in roles[role] if e.set == index]
+        return mean(ensembles, trimmed or (event.pmu and role == "twin"))
 
     by_set = np.array([of_set("snippet", index) - of_set("twin", index) for index in sets]) / batch
     median, background = bodies.quantile(0.5), twins.quantile(0.5)
     at_the_median = bodies.counts[bodies.values == median].sum() / bodies.counts.sum()
+    deterministic = bool(at_the_median >= _DETERMINISTIC_SHARE)
+    # Every set may meet a periodic event in the same phase, and so be one event off alike.
+    phase = 0 if deterministic else len(roles["snippet"]) / count / batch
     return Count(
-        net=_around(float(by_set.mean()), _variance_of_mean(by_set), len(sets)),
+        net=_around(float(by_set.mean()), max(_variance_of_mean(by_set), phase**2 / 4), len(sets)),
         median=(median - background) / batch,
         mad=Histogram(abs(bodies.values - median), bodies.counts).quantile(0.5) / batch,
-        deterministic=bool(at_the_median >= _DETERMINISTIC_SHARE),
+        deterministic=deterministic,
         by_set=by_set,
         run=run.start.run,
         samples=_samples(one_pass, event.name, int(background)),

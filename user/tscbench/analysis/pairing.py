@@ -1,7 +1,7 @@
 """Finds which results are to be compared with each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from tscbench.analysis.rounds import Identity
@@ -27,20 +27,18 @@ def _loosely(identity: Identity) -> Hashable:
     return identity._replace(cpu=None, module="")
 
 
-_KEYS: tuple[Callable[[Identity], Hashable], ...] = (
-    _loosely,
-    lambda identity: identity._replace(module=""),
-    lambda identity: identity._replace(cpu=None),
-    lambda identity: identity,
-)
-
-
-def _tells_apart(key: Callable[[Identity], Hashable], files: Sequence[set[Identity]]) -> bool:
-    return all(len({key(identity) for identity in file}) == len(file) for file in files)
+def _keys(identities: set[Identity]) -> list[dict[Identity, Hashable]]:
+    """Ways to tell one file's like results apart, the loosest first."""
+    cpus = sorted({one.cpu or 0 for one in identities})
+    return [
+        {one: (by_cpu and cpus.index(one.cpu or 0), by_module and one.module) for one in identities}
+        for by_module in (False, True)
+        for by_cpu in (False, True)
+    ]
 
 
 def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
-    """For each thing measured, each side's results. CPU and module count only to break ties."""
+    """For each thing measured, each side's results. CPUs pair in order; modules only break ties."""
     families: dict[Hashable, dict[tuple[int, int], list[Result]]] = defaultdict(dict)
     for place, side in enumerate(sides):
         for file, summary in enumerate(side.summaries):
@@ -48,12 +46,15 @@ def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
                 families[_loosely(result.identity)].setdefault((place, file), []).append(result)
     matched: list[list[list[Result]]] = []
     for family in families.values():
-        files = [{result.identity for result in results} for results in family.values()]
-        key = next(key for key in _KEYS if _tells_apart(key, files))
+        keys = {at: _keys({one.identity for one in results}) for at, results in family.items()}
+        way = max(
+            next(way for way, key in enumerate(ways) if len(set(key.values())) == len(key))
+            for ways in keys.values()
+        )
         things: dict[Hashable, list[list[Result]]] = defaultdict(lambda: [[] for _ in sides])
-        for (place, _), results in family.items():
+        for (place, file), results in family.items():
             for result in results:
-                things[key(result.identity)][place].append(result)
+                things[keys[place, file][way][result.identity]][place].append(result)
         matched += things.values()
     return matched
 

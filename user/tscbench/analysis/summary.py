@@ -24,6 +24,7 @@ from tscbench.machine import checks
 from tscbench.machine.view import View
 from tscbench.result import Job, Machine, Recording, Run, StopReason
 
+_COMMON = 0.005
 EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
 
 
@@ -56,6 +57,8 @@ class Result:
     stopped: StopReason | None = None
     # Which of several runs in another tool's log.
     run: int | None = None
+    # What a slow path adds to the mean, in the unit. The cost leaves it out.
+    slow_path: float = 0
     counts: dict[str, counters.Count] = field(default_factory=dict)
     ratios: dict[str, Interval] = field(default_factory=dict)
     findings: list[explain.Finding] = field(default_factory=list)
@@ -213,6 +216,19 @@ def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> It
         )
 
 
+def _slow_path(series: Series, net: cost.Cost, findings: list[explain.Finding]) -> float:
+    for finding in findings:
+        amortized = finding.figures.get("amortized")
+        if isinstance(amortized, float) and net.net.value is not None:
+            return amortized - net.net.value
+    ensembles = series.of_role("snippet")
+    # Rarer outliers than this may be the work of a host that stalls a guest.
+    if sum(e.count - e.inliers for e in ensembles) < _COMMON * sum(e.count for e in ensembles):
+        return 0
+    added = distribution.slow_path_ticks(ensembles, series.of_role("twin")) or 0
+    return added / series.identity.batch / net.ticks_a_unit
+
+
 def _machine_warnings(series: Series, view: View, exact: bool) -> list[str]:
     if (cpu := series.identity.cpu) is not None:
         return checks.warnings(view, cpu, exact)
@@ -228,6 +244,11 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
+    findings = [
+        *explain.of_series(series, net, gross, unit, step),
+        *causes.find(counts, net, unit, step),
+        *clock,
+    ]
     return Result(
         identity=identity,
         unit=unit,
@@ -243,13 +264,10 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
+        slow_path=_slow_path(series, net, findings),
         counts=counts,
         ratios=counters.ratios(counts),
-        findings=[
-            *explain.of_series(series, net, gross, unit, step),
-            *causes.find(counts, net, unit, step),
-            *clock,
-        ],
+        findings=findings,
         warnings=[
             *_warnings(series, unit, gross),
             *net.warnings,

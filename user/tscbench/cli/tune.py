@@ -46,7 +46,7 @@ def _target(root: Path, cpu: int | None) -> knobs.Target:
         lost = survey.recall_noise() if root.samefile("/") else {}
         cpu = choice.quietest(choice.candidates(view, view.online), lost)
     target = knobs.Target(root, view, cpu)
-    if not cpu or not target.others - view.isolated:
+    if not cpu or not target.housekeepers:
         raise TscbenchError(
             f"CPU {cpu} has to do the housekeeping; give --cpu another, on a machine with several"
         )

@@ -32,7 +32,8 @@ def is_numeric(cell: str) -> bool:
 
 
 def words(cells: list[str]) -> tuple[str, ...]:
-    return tuple(cell for cell in cells if not is_numeric(cell))
+    """Numbers within them, as in 'sample 12:', are made alike."""
+    return tuple(re.sub(r"\d+", "0", cell) for cell in cells if not is_numeric(cell))
 
 
 def _has_columns(cells: list[str]) -> bool:

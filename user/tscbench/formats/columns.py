@@ -6,7 +6,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from tscbench.errors import TscbenchError
 from tscbench.formats import cells, prefixes
@@ -18,20 +18,21 @@ _LINES_TO_SNIFF = 200
 _SAMPLES = re.compile(r"tick|cycle|tsc|latenc|duration|elapsed|delta", re.I)
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)\W*", re.I)
 _UNITS = {
+    "ticks": "ticks?|cycles?",
     "ns": "ns|nsecs?|nanoseconds?",
     "us": "[uµμ]s|usecs?|microseconds?",
     "ms": "ms|msecs?|milliseconds?",
     "s": "s|secs?|seconds?",
     "instructions": "instructions?|insns?",
 }
-_UNIT_CELL = re.compile(rf"-*|%|[\[(].*|ticks|cycles|{'|'.join(_UNITS.values())}", re.I)
+_UNIT_CELL = re.compile(rf"-*|%|[\[(].*|{'|'.join(_UNITS.values())}", re.I)
 
 
-def _unit(words: str) -> str:
+def _unit(words: str) -> str | None:
     for unit, spellings in _UNITS.items():
         if re.search(rf"(?<![^\W_])(?<!')({spellings})(?![^\W_])", words, re.I):
             return unit
-    return "ticks"
+    return None
 
 
 class _Layout:
@@ -50,13 +51,18 @@ class _Layout:
                 "give a result file, a log of Paoloni's or of time_bench, or a column of "
                 "samples, in UTF-8"
             )
-        names = {tuple(cell for cell in row if not re.match(r"[\d+.-]", cell)) for row in data}
+        names = {tuple(cell for cell in row if not re.match(r"[\d+.#\[(-]", cell)) for row in data}
         # Rows that each have a name of their own are no series of samples.
         self.labelled = len(names) == len(data) > 2
         self._words = Counter(map(cells.words, reversed(data))).most_common(1)[0][0]
         self._width = Counter(map(len, reversed(data))).most_common(1)[0][0]
         first = next((i for i in range(len(rows)) if self._begins(rows[i : i + 2])), 0)
         self.first_line = head[first][0]
+        # A title or two may have a number.
+        self.lost = [number for number, _ in head[:first]] * (
+            sum(map(self._has_numbers, rows[:first])) > 2
+        )
+        self._preamble = " ".join(line for _, line in head[:first])
         self._read_header(rows[:first], head[first - 1][1] if first else "")
 
     def _has_numbers(self, row: list[str]) -> bool:
@@ -69,6 +75,13 @@ class _Layout:
         if words != self._words or self.labelled:
             return self._has_numbers(row) and not (free_text or any(map(_SUMMARY.fullmatch, words)))
         return self._has_numbers(row)
+
+    def other_unit(self, row: list[str]) -> str | None:
+        """Of a row that is like the rest but for that."""
+        words = cells.words(row)
+        odd = [word for word, usual in zip(words, self._words, strict=False) if word != usual]
+        alike = self._has_numbers(row) and len(words) == len(self._words) and len(odd) == 1
+        return _unit(odd[0]) if alike and _unit(" ".join(self._words)) else None
 
     def _begins(self, rows: list[list[str]]) -> bool:
         """A title may have a number too, but it is of another width, or a header follows it."""
@@ -89,7 +102,10 @@ class _Layout:
         title, unit = (row[place] if place < len(row) else "" for row in (self.header, self._units))
         usual = "samples" if len(self.places) == 1 else str(place + 1)
         beside = "" if self.labelled else " ".join(self._words)
-        return Column(title or usual, _unit(f"{title} {unit} {beside}"), values)
+        above = self._preamble * (len(self.places) == 1)
+        return Column(
+            title or usual, _unit(f"{title} {unit} {beside}") or _unit(above) or "ticks", values
+        )
 
 
 class _Numbers:
@@ -121,7 +137,7 @@ class _Numbers:
 
 
 def _read(layout: _Layout, lines: Iterable[tuple[int, str]], name: str) -> Log:
-    numbers, skipped = {place: _Numbers(name) for place in layout.places}, []
+    numbers, skipped = {place: _Numbers(name) for place in layout.places}, layout.lost
     first = numbers[layout.places[0]]
     bare = not layout.separator and layout.holds_data(["0", ""])
     for count, (number, line) in enumerate(lines):
@@ -135,6 +151,11 @@ def _read(layout: _Layout, lines: Iterable[tuple[int, str]], name: str) -> Log:
         elif layout.holds_data(row := cells.split(line, layout.separator)):
             for place, column in numbers.items():
                 column.add(row[place] if place < len(row) else "", number)
+        elif (unit := layout.other_unit(row)) is not None:
+            raise TscbenchError(
+                f"{name}, line {number}: this sample is in {unit}, unlike the rest; "
+                "give them all in one unit"
+            )
         else:
             skipped.append(number)
     if not first.values:
@@ -148,6 +169,10 @@ def _read(layout: _Layout, lines: Iterable[tuple[int, str]], name: str) -> Log:
 def _counts_up(values: "array[float]") -> bool:
     starts = {value - place for place, value in enumerate(values[:1000]) if not math.isnan(value)}
     return len(values) > 3 and len(starts) == 1
+
+
+def _only_rises(values: "array[float]") -> bool:
+    return len(values) > 3 and all(a < b for a, b in pairwise(values[:1000]))
 
 
 def _choose(columns: list[Column], wanted: str | None, labelled: bool, name: str) -> list[Column]:
@@ -166,7 +191,10 @@ def _choose(columns: list[Column], wanted: str | None, labelled: bool, name: str
             f"{name} has no column of plain numbers but {names}, which counts the rows; "
             "put the samples beside it without units, or choose it with --column"
         )
-    evident = [one for one in candidates if _SAMPLES.search(one.name)]
+    # One that only rises is a clock, or the bins of a histogram.
+    evident = [
+        one for one in candidates if _SAMPLES.search(one.name) and not _only_rises(one.values)
+    ]
     return evident if len(evident) == 1 and not labelled else candidates or columns
 
 

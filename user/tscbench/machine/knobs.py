@@ -37,6 +37,7 @@ class Target:
         self.siblings = view.siblings(cpu) - {0}
         self.core = self.siblings | {cpu}
         self.others = view.online - self.core
+        self.housekeepers = self.others - view.isolated - view.tickless
 
     def read(self, path: str) -> str | None:
         try:
@@ -64,12 +65,12 @@ def _idle(target: Target) -> Iterator[Change]:
 def _affinities(target: Target) -> Iterator[Change]:
     for irq, cpus in target.view.irqs.items():
         if cpus & target.core:
-            rest = as_list((cpus - target.core) & target.others or target.others)
+            rest = as_list((cpus - target.core) & target.others or target.housekeepers)
             yield from target.set("IRQ affinity", f"/proc/irq/{irq}/smp_affinity_list", rest)
     masks = {"IRQ affinity": "/proc/irq/default_smp_affinity", "workqueues": WORKQUEUES}
     for knob, path in masks.items():
         if (cpus := cpu_mask(target.read(path))) & target.core:
-            yield from target.set(knob, path, as_mask(cpus & target.others or target.others))
+            yield from target.set(knob, path, as_mask(cpus & target.others or target.housekeepers))
 
 
 def _watchdog(target: Target) -> Iterator[Change]:

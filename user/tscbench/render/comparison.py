@@ -11,6 +11,10 @@ from tscbench.words import list_briefly
 
 WIDTH = 72
 HEADINGS = ["snippet", "before", "after", "change", "percent", "verdict"]
+_REMEDIES = {
+    True: "; give more runs a side, or a higher limit",
+    False: ", as a result is missing or cut short; measure both sides in full",
+}
 _VERDICTS = ("slower", "faster", "inconclusive", "same")
 
 
@@ -106,8 +110,13 @@ def remarks(comparison: Comparison) -> list[str]:
             f"ANOVA over the variants of {name}: F({test.between_freedom}, "
             f"{test.within_freedom}) = {f}, p = {test.p:.2g}"
         )
+    # Beside the paired ones, so that a label says what keeps them apart.
+    identities = [one for _, one in comparison.unpaired] + [p.baseline for p in comparison.pairs]
+    names = labels([identity._replace(module="") for identity in identities])
     for place in dict.fromkeys(place for place, _ in comparison.unpaired):
-        lone = labels([identity for at, identity in comparison.unpaired if at == place])
+        lone = [
+            name for name, (at, _) in zip(names, comparison.unpaired, strict=False) if at == place
+        ]
         where = f"only in {comparison.sides[place].name}" if comparison.sides else "no partner"
         found.append(f"{where}: {list_briefly(lone, 50)}")
     found += [
@@ -122,7 +131,7 @@ def remarks(comparison: Comparison) -> list[str]:
         found.append(
             f"gate at {gate.limit.in_words(comparison.unit)}: {gate.outcome}"
             + f" for {culprits}" * bool(culprits)
-            + "; give more runs a side, or a higher limit" * (gate.outcome == "undecided")
+            + _REMEDIES[bool(culprits)] * (gate.outcome == "undecided")
         )
     return [one_line(text) for text in found]
 
