@@ -128,7 +128,3 @@ def test_nobody_and_a_namespaces_root_can_start_nothing_and_read_nothing(shell, 
     refusal("mkdir -p /tmp/m; mount -t debugfs none /tmp/m")
     refusal("/random_messages 3 300; false")
     assert shell.summary() == before
-
-
-def test_nothing_has_leaked(guest):
-    guest.check_leaks()

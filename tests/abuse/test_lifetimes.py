@@ -129,7 +129,3 @@ def test_a_body_over_the_budget(shell):
     shell("echo 250 > /sys/module/tscbench/parameters/irq_budget_ms")
     assert "and the budget is 250 ms" in shell.refusal("slow param=300")
     assert shell.run(f"slow param=300 context=task plain=1 {TINY}")["status"] == "done"
-
-
-def test_nothing_has_leaked(guest):
-    guest.check_leaks()

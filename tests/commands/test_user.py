@@ -148,6 +148,10 @@ def test_results_before_a_crash_are_kept(tmp_path):
         (["empty", "--cpu", 5000], 1, "CPU 5000 is absent"),
         (["empty", "--samples", 0], 2, "0 is not in the range"),
         (["empty", "--ensembles", 10**6 + 1], 2, "1000001 is not in the range"),
+        (["empty", "--samples", 10**8 + 1], 2, "100000001 is not in the range"),
+        (["empty", "--cpu", "0-256"], 2, "at most 256"),
+        (["empty", "--param", "0..10000"], 2, "at most 10000"),
+        (["--asm", "nop;" * 10 + "nop", "--repeat", 9091], 1, "over 100000 statements"),
         (["empty", "--raw", "--samples", 10**8, "--ensembles", 2], 2, "keep at most 134217728"),
         (["empty", "--timeout", "nan"], 2, "nan is out of range"),
         (["stores", "--param", "1,2000000"], 1, "param=2000000 is outside what 'stores' accepts"),
@@ -237,3 +241,9 @@ def test_a_full_calibration_asks_for_the_papers_size(tmp_path):
 
 def test_large_raw_ensembles_need_no_count():
     assert "empty" in tscbench("run", "empty", "--raw", "--samples", 600_000).stdout
+
+
+def test_a_snippet_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "huge.c").open("wb") as sparse:
+        sparse.truncate((16 << 20) + 1)
+    assert "over 16 MiB" in tscbench("run", tmp_path / "huge.c", code=1).stderr

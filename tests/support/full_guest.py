@@ -26,6 +26,7 @@ until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
 mkdir /disk
 mount /dev/nvme0n1 /disk
 for folder in dev proc sys; do mount -o rbind /$folder /disk/$folder; done
+ln -s /proc/self/fd /dev/fd
 tar -xf /overlay.tar -C /disk
 unzip -q /*.whl -d /disk/{SITE}
 cp /disk/{SITE}/tscbench/native/build/collect/tscbench-collect /disk/usr/local/bin

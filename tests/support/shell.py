@@ -91,6 +91,7 @@ class Shell:
 
     def check_leaks(self):
         """On the debug kernel. kmemleak passes over young objects, and over a first sighting."""
+        self.attempt("kill -9 $(jobs -p); wait")
         self("for name in $(cut -d' ' -f1 /proc/modules); do rmmod $name; done; sleep 5")
         leaks = self(f"echo scan > {_KMEMLEAK}; echo scan > {_KMEMLEAK}; cat {_KMEMLEAK}", 600)
         assert leaks == "", leaks[:6000]
@@ -114,3 +115,6 @@ def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
                 shell(f"insmod /{module.name}")
             yield shell
             shell.check_log()
+            # Lockdown, or debugfs=off, closes the way to kmemleak.
+            if matrix.is_debug(kernel) and not shell.attempt(f"(: > {_KMEMLEAK})")[0]:
+                shell.check_leaks()

@@ -41,7 +41,11 @@ def remove() -> list[str]:
     _require_dkms()
     versions = _registered()
     for version in versions:
-        tools.run("dkms", "remove", f"tscbench/{version}", "--all", failure="DKMS cannot remove it")
+        failure = f"DKMS cannot remove tscbench {version}"
+        said = tools.run("dkms", "remove", f"tscbench/{version}", "--all", failure=failure)
+        # It can fail and say that it did not, and is then lost without the sources.
+        if version in _registered():
+            raise TscbenchError(f"{failure}:\n{said}")
         shutil.rmtree(f"/usr/src/tscbench-{version}", ignore_errors=True)
     return versions
 
