@@ -36,14 +36,14 @@ def configure(shell, folder, **settings):
     shell("; ".join(f"echo {v} > {folder}/{k.replace('_', '-')}" for k, v in settings.items()))
 
 
-def failing_in_turn(shell, command):
+def failing_in_turn(shell, command, failing_order):
     """Gives what the command says with the first allocation of the module's failing, and so on."""
     start = int(shell("cat /sys/module/tscbench/sections/.text"), 16)
     size = int(shell("cat /sys/module/tscbench/coresize"))
     ours = {"require_start": hex(start), "require_end": hex(start + size), "stacktrace_depth": 32}
     ours |= {"verbose": 0, "ignore_gfp_wait": "N", "probability": 100}
     # Large ones then go to vmalloc, which fails when its own small ones do.
-    configure(shell, FAIL_PAGES, min_order=2, ignore_gfp_highmem="N", **ours, times=-1)
+    configure(shell, FAIL_PAGES, min_order=failing_order, ignore_gfp_highmem="N", **ours, times=-1)
     configure(shell, FAILSLAB, times=0, **ours)
     try:
         for nth in range(1, 500):
@@ -88,7 +88,8 @@ def through_debugfs(line):
     ids=["snippet", "probe", "netlink"],
 )
 def test_each_allocation_fails_in_turn(shell, command, messages):
-    said = "\n".join(failing_in_turn(shell, command))
+    # Netlink's own buffers come from slabs of several pages.
+    said = "\n".join(failing_in_turn(shell, command, 4 if "collect" in command else 2))
     assert [one for one in messages.split("|") if one not in said] == [], said
     parameters = "/sys/module/tscbench_driver/parameters"
     assert shell(f"cat {parameters}/setups") == shell(f"cat {parameters}/teardowns")

@@ -48,9 +48,9 @@ def test_unloading_during_a_probe(shell):
     shell("rmmod tscbench_driver")
     shell("while :; do read line < /proc/uptime; sleep 0.01; done &")
     begin(shell, "vfs_read probe=1")
-    assert "vfs_read" in shell(f"cat {DEBUGFS}/../kprobes/list")
+    assert "vfs_read" in shell("cat /sys/kernel/debug/kprobes/list")
     unload(shell)
-    assert shell(f"cat {DEBUGFS}/../kprobes/list") == ""
+    assert shell("cat /sys/kernel/debug/kprobes/list") == ""
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def probe(shell, function, command, keys=""):
     return shell(f"/tscbench-collect run '{function} probe=1 {keys}' -- sh -c '{command}'")
 
 
-def test_a_probe_counts_every_call_and_subtracts_itself(shell):
+def test_a_probe_counts_every_call_and_subtracts_itself(shell, kernel):
     costs = {}
     for name in ("short", "long", "trap"):
         output = probe(shell, f"probed_{name}", f"echo 1000 > {PATHS}/call_{name}")
@@ -102,7 +102,11 @@ def test_a_probe_counts_every_call_and_subtracts_itself(shell):
         assert (summary["missed_calls"], summary["migrated_calls"]) == ("0", "0")
         assert summary["context"] == "live"
         costs[name] = float(summary["net_instructions"])
-    assert costs == {"short": 5, "long": 105, "trap": 104}
+    if matrix.is_debug(kernel):
+        # Lockdep's work in the probe depends on the caller, and all three are traps here.
+        assert costs["short"] + 100 == costs["long"] == costs["trap"]
+    else:
+        assert costs == {"short": 5, "long": 105, "trap": 104}
 
 
 def test_a_probe_at_its_ceiling_lets_the_command_finish(shell):

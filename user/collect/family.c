@@ -66,7 +66,7 @@ static void read_verdict(struct nlmsghdr *message, struct tsb_error *error)
 		return;
 	if (text)
 		tsb_fail(error, code, "%s", nla_get_string(text));
-	else if (code == -ENOENT)
+	else if (code == -ENOENT || code == -EPROTONOSUPPORT)
 		tsb_fail(error, code,
 			 "the tscbench module was unloaded; load it again");
 	else
