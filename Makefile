@@ -57,7 +57,7 @@ format: $(VENV)/.test
 
 # W=1, sparse and objtool need each kernel's headers, so they are among the tests.
 test: setup lint
-	$(VENV)/bin/pytest -n 2 --dist loadfile $(PYTEST)
+	$(VENV)/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder $(PYTEST)
 
 quick: setup lint
 	$(VENV)/bin/pytest -n 2 tests/units $(addprefix tests/commands/test_,show.py doctor.py tune.py)

@@ -10,3 +10,13 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="module", params=matrix.NAMES)
 def kernel(request):
     return matrix.find(request.param)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left with one at the end."""
+    folders = {"abuse": 1, "module": 2, "commands": 3}
+    items.sort(
+        key=lambda item: (
+            0 if item.path.stem == "test_install" else folders.get(item.path.parent.name, 4)
+        )
+    )

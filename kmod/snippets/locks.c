@@ -5,7 +5,8 @@
 #include <linux/rwsem.h>
 #include <linux/seqlock.h>
 #include <linux/spinlock.h>
-#include <tscbench/snippet.h>
+
+#include "../core/plan.h"
 
 static DEFINE_SPINLOCK(spin);
 static DEFINE_RAW_SPINLOCK(raw_spin);
@@ -13,25 +14,33 @@ static DEFINE_MUTEX(mutex);
 static DECLARE_RWSEM(rwsem);
 static DEFINE_SEQLOCK(seqlock);
 
-/* One run takes them in a softirq and the next outside, but runs never overlap. */
-static int ignore_contexts(unsigned long param, void **state)
+/* One run takes them in a softirq, the next outside. Tell lockdep that these never meet. */
+static int class_by_context(unsigned long param, void **state)
 {
-	lockdep_set_novalidate_class(&spin);
-	lockdep_set_novalidate_class(&raw_spin);
-	lockdep_set_novalidate_class(&seqlock.lock);
-	lockdep_set_novalidate_class(&seqlock.seqcount.seqcount);
+	static struct {
+		struct lock_class_key spin, raw_spin, seqlock, seqcount;
+	} keys[TSCBENCH_CONTEXT_COUNT];
+	struct tsb_set *set = tsb_current_set();
+	/* With none, the CPU has gone offline, and the run is about to end. */
+	enum tscbench_context context = set ? set->plan->context :
+					      TSCBENCH_TASK;
+
+	lockdep_set_class(&spin, &keys[context].spin);
+	lockdep_set_class(&raw_spin, &keys[context].raw_spin);
+	lockdep_set_class(&seqlock.lock, &keys[context].seqlock);
+	lockdep_set_class(&seqlock.seqcount.seqcount, &keys[context].seqcount);
 	return 0;
 }
 
 TSCBENCH(lock_spin, .description = "spin_lock and unlock",
-	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = class_by_context, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	spin_lock(&spin);
 	spin_unlock(&spin);
 }
 
 TSCBENCH(lock_spin_irqsave, .description = "spin_lock_irqsave and unlock",
-	 .setup = ignore_contexts, .context = TSCBENCH_PREEMPT_OFF,
+	 .setup = class_by_context, .context = TSCBENCH_PREEMPT_OFF,
 	 .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	unsigned long flags;
@@ -41,7 +50,7 @@ TSCBENCH(lock_spin_irqsave, .description = "spin_lock_irqsave and unlock",
 }
 
 TSCBENCH(lock_raw_spin, .description = "raw_spin_lock and unlock",
-	 .setup = ignore_contexts)
+	 .setup = class_by_context)
 {
 	raw_spin_lock(&raw_spin);
 	raw_spin_unlock(&raw_spin);
@@ -69,13 +78,13 @@ TSCBENCH(lock_rwsem_write, .description = "down_write and up_write",
 }
 
 TSCBENCH(lock_seq_read, .description = "read_seqbegin and read_seqretry",
-	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = class_by_context, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	tscbench_keep(read_seqretry(&seqlock, read_seqbegin(&seqlock)));
 }
 
 TSCBENCH(lock_seq_write, .description = "write_seqlock and unlock",
-	 .setup = ignore_contexts, .needs = TSCBENCH_NEEDS_SPINLOCK)
+	 .setup = class_by_context, .needs = TSCBENCH_NEEDS_SPINLOCK)
 {
 	write_seqlock(&seqlock);
 	write_sequnlock(&seqlock);

@@ -95,7 +95,7 @@ def test_events_are_counted_where_they_can_happen(shell):
 
 def test_an_nmi_is_counted(shell):
     shell("(sleep 0.5; taskset 1 sh -c 'echo l > /proc/sysrq-trigger') &")
-    summary = shell.run("busy cpu=1 plain=1 ensembles=1 samples=8000")
+    summary = shell.run("busy cpu=1 plain=1 ensembles=1 samples=100000000 ensemble_us=3000000")
     shell("wait; dmesg -c")
     assert summary["nmis"] == "1"
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import matrix
 from support.project import SNIPPETS, tscbench, tscbench_json
 from support.shell import booted
 from tscbench import reading
@@ -32,6 +33,12 @@ def count(guest, tmp_path):
     return run
 
 
+@pytest.fixture
+def objects_of_three(kernel):
+    """kmemleak allocates one more for each."""
+    return 6 if matrix.is_debug(kernel) else 3
+
+
 def exactly(count):
     assert count["low"] == count["high"]
     assert (count["mad"], count["deterministic"]) == (0, True)
@@ -39,10 +46,12 @@ def exactly(count):
 
 
 @pytest.mark.parametrize("context", ["", "context=softirq", "context=task"])
-def test_three_kmallocs_count_three_while_another_cpu_allocates(guest, count, context):
+def test_three_kmallocs_count_three_while_another_cpu_allocates(
+    guest, count, context, objects_of_three
+):
     before = guest("grep processes /proc/stat")
     counts = count(f"three cpu=1 {context} counters=slab-allocs,slab-frees")
-    assert [exactly(one) for one in counts.values()] == [3, 3]
+    assert [exactly(one) for one in counts.values()] == [objects_of_three, 3]
     assert int(guest("grep processes /proc/stat").split()[1]) > int(before.split()[1]) + 3
 
 
@@ -60,7 +69,7 @@ def test_a_system_calls_allocations_are_counted_from_user_mode(count):
     assert [one["median"] for one in count(f"sys_getpid counters={KMEM}", "user").values()] == [
         0
     ] * 4
-    assert count("sys_socket counters=slab-allocs", "user")["slab-allocs"]["median"] >= 4
+    assert count("sys_pipe counters=slab-allocs", "user")["slab-allocs"]["median"] >= 4
     assert count("fault_minor counters=page-allocs", "user")["page-allocs"]["median"] == 1
 
 
@@ -72,9 +81,9 @@ def test_cycles_with_no_pmu_is_no_zero(count, target):
     assert exactly(counts["page-faults"]) == 0
 
 
-def test_debugfs_counts_too(guest):
+def test_debugfs_counts_too(guest, objects_of_three):
     summary = guest.run("three counters=slab-allocs,cycles ensembles=2 samples=50")
-    assert summary["counter slab-allocs"] == "3.000"
+    assert summary["counter slab-allocs"] == f"{objects_of_three}.000"
     assert summary["counter cycles"].startswith("unavailable, there is no PMU")
     assert "nearest is 'slab-allocs'" in guest.refusal("three counters=slab-alloc")
     assert "at most 4096" in guest.refusal("three counters=cs samples=4097")
