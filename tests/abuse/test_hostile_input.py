@@ -81,8 +81,9 @@ def through_debugfs(line):
         ),
         (through_debugfs("vfs_read probe=1 duration_ms=1"), "probe's queue|cannot probe"),
         (
-            f"/tscbench-collect run 'empty plain=1 {TINY}' > /dev/null",
-            "for a request|for a client|to queue an ensemble",
+            # The XArray of clients tries again by itself, so one failure there goes unseen.
+            f"/tscbench-collect run 'empty {TINY}' > /dev/null",
+            "for a request|bytes of samples|to queue an ensemble",
         ),
     ],
     ids=["snippet", "probe", "netlink"],
