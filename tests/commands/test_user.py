@@ -133,7 +133,8 @@ def test_results_before_a_crash_are_kept(tmp_path):
     done = tscbench("run", "empty", SNIPPETS / "faulty.c", *QUICK, "-o", tmp_path / "r", code=1)
     assert "partial" in done.stdout
     shown = tscbench("show", tmp_path / "r")
-    assert shown.stdout == done.stdout
+    tables = done.stdout.partition("\n- ")[0]
+    assert shown.stdout.startswith(f"{tables.rstrip()}\n\nempty, gross ticks of each sample:")
     assert "'crash' was killed by SIGSEGV" in shown.stderr
 
 

@@ -125,7 +125,7 @@ def test_a_full_disk_spares_the_earlier_file(guest):
 
 def test_plain_dkms_and_an_outside_module(guest):
     guest("dkms install /wheel/tscbench/native", 3600)
-    assert re.fullmatch(rf"tscbench/{VERSION}, .*: installed\n", guest("dkms status"))
+    assert re.fullmatch(rf"tscbench/{VERSION}, .*: installed\n", guest("dkms status 2> /dev/null"))
     guest("modprobe tscbench calibrate=0 irq_budget_ms=1000; mkdir outside; cd outside")
     guest("cp /wheel/tscbench/native/kmod/examples/example.c .; echo 'obj-m := example.o' > Kbuild")
     symbols = "/var/lib/dkms/tscbench/kernel-$(uname -r)-$(uname -m)/Module.symvers"
