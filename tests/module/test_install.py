@@ -130,7 +130,8 @@ def test_plain_dkms_and_an_outside_module(guest):
     guest("cp /wheel/tscbench/native/kmod/examples/example.c .; echo 'obj-m := example.o' > Kbuild")
     symbols = "/var/lib/dkms/tscbench/kernel-$(uname -r)-$(uname -m)/Module.symvers"
     flags = f"KCPPFLAGS=-I/usr/src/tscbench-{VERSION}/kmod/include KBUILD_EXTRA_SYMBOLS={symbols}"
-    guest(f"make -C /lib/modules/$(uname -r)/build M=$PWD KCFLAGS=-g0 {flags} modules", 600)
+    quickly = "KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES="
+    guest(f"make -C /lib/modules/$(uname -r)/build M=$PWD {quickly} {flags} modules", 600)
     guest("insmod example.ko; cd ..")
     assert guest.run("alloc_free ensembles=1")["module"] == "example"
     guest("rmmod example tscbench")
