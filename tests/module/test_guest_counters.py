@@ -1,5 +1,7 @@
 """Counters in guests, in both rings, against known answers."""
 
+import re
+
 import pytest
 
 from support import matrix
@@ -98,7 +100,7 @@ def test_the_slow_calls_are_the_ones_that_allocate_a_page(tmp_path):
     )  # fmt: skip
     assert "irq-off: the slow calls are the ones that allocate a page" in shown.stdout
     assert "the counter cycles is unavailable: there is no PMU" in shown.stderr
-    assert {line.split()[2] for line in shown.stdout.splitlines() if " cycles " in line} == {"n/a"}
+    assert re.findall(r"  cycles +(\S+)", shown.stdout) == ["n/a"] * 4
     output = tscbench_json("show", tmp_path / "r")
     refill = output["results"][1]
     assert refill["cost"]["value"] > 0
