@@ -5,7 +5,7 @@ import shutil
 from support.project import SNIPPETS, records
 from support.shell import DEBUGFS, booted
 from tscbench import reading
-from tscbench.targets import build, signing
+from tscbench.targets import build, signing, snippet_files
 from tscbench.targets.qemu import Hardware
 
 
@@ -41,7 +41,9 @@ def test_with_lockdown_raised_after_loading(kernel, tmp_path):
 
 def test_with_signatures_enforced(kernel, tmp_path):
     key = [kernel.headers / "certs" / name for name in ("signing_key.pem", "signing_key.x509")]
-    (known,) = build.snippet_modules(kernel, build.name_modules([SNIPPETS / "known.c"]), tmp_path)
+    (known,) = snippet_files.kernel_modules(
+        kernel, snippet_files.name_modules([SNIPPETS / "known.c"]), tmp_path
+    )
     signed = [tmp_path / name for name in ("ours.ko", "signed.ko")]
     for original, copy in zip([build.module(kernel), known], signed, strict=True):
         signing.sign(kernel, shutil.copy(original, copy), key)

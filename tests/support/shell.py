@@ -10,7 +10,7 @@ import numpy as np
 
 from support import matrix
 from support.project import SNIPPETS
-from tscbench.targets import build, qemu
+from tscbench.targets import build, qemu, snippet_files
 
 DEBUGFS = "/sys/kernel/debug/tscbench"
 _KMEMLEAK = "/sys/kernel/debug/kmemleak"
@@ -105,8 +105,11 @@ class Shell:
 def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
     """With the module and those of tests/snippets in the guest's root."""
     with tempfile.TemporaryDirectory() as folder:
-        sources = build.name_modules([SNIPPETS / f"{name}.c" for name in snippets])
-        modules = [build.module(kernel), *build.snippet_modules(kernel, sources, Path(folder))]
+        sources = snippet_files.name_modules([SNIPPETS / f"{name}.c" for name in snippets])
+        modules = [
+            build.module(kernel),
+            *snippet_files.kernel_modules(kernel, sources, Path(folder)),
+        ]
         with qemu.boot(
             kernel, [*modules, matrix.collector(kernel), *files], SERVE, hardware, mirrored
         ) as guest:

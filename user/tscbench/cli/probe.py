@@ -13,8 +13,8 @@ from tscbench.errors import TscbenchError
 from tscbench.render.progress import ProgressBar
 from tscbench.result import Run
 from tscbench.targets import kernel_source, kernels
-from tscbench.targets.build import name_modules
 from tscbench.targets.collector import Collector
+from tscbench.targets.snippet_files import name_modules
 
 
 def _explain_inlining(function: str, options: Options) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tscbench.errors import TscbenchError
 from tscbench.result import Job, Snippet
-from tscbench.targets.build import SnippetFile, name_modules
+from tscbench.targets.snippet_files import SnippetFile, name_modules
 
 
 def _is_file(word: str) -> bool:

@@ -10,10 +10,9 @@ from tscbench.errors import TscbenchError
 from tscbench.formats import output_file
 from tscbench.render.progress import ProgressBar
 from tscbench.result import Compiler, Recording
-from tscbench.targets import build
-from tscbench.targets.build import SnippetFile
 from tscbench.targets.collector import Collector, InterruptedRun
 from tscbench.targets.launch import launch
+from tscbench.targets.snippet_files import SnippetFile, compiler_version
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def connect(
         with _deferring_signals(collector):
             collector.start()
             if files and options.target.name == "user":
-                collector.note(Compiler(build.compiler_version()))
+                collector.note(Compiler(compiler_version()))
             yield collector
             collector.finish()
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
-from tscbench.targets.build import c_string
+from tscbench.targets.snippet_files import c_string
 
 MOST_REPEATS = 10_000
 MOST_STATEMENTS = 100_000

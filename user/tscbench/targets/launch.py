@@ -15,10 +15,11 @@ from tscbench.targets import (
     modules,
     native,
     qemu,
+    snippet_files,
     tools,
 )
-from tscbench.targets.build import SnippetFile
 from tscbench.targets.link import Link
+from tscbench.targets.snippet_files import SnippetFile
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,13 @@ def _local(collector: Path, target: Target, stack: ExitStack) -> Link:
 
 
 def _user(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
-    return _local(build.user_collector(files, folder), target, stack)
+    return _local(snippet_files.user_collector(files, folder), target, stack)
 
 
 def _kernel(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack) -> Link:
     if files or (target.probing and not modules.is_loaded()):
         ours = modules.ours()
-        theirs = build.snippet_modules(kernels.running(), files, folder)
+        theirs = snippet_files.kernel_modules(kernels.running(), files, folder)
         if not modules.is_loaded():
             stack.enter_context(modules.loaded(ours, "calibrate=0"))
         for path in theirs:
@@ -65,7 +66,7 @@ def _vm(target: Target, files: list[SnippetFile], folder: Path, stack: ExitStack
     kernel = kernels.find(target.kernel)
     kernel_source.check_options(kernel, target.probing)
     command, programs = guest_command.prepare(target.command)
-    theirs = build.snippet_modules(kernel, files, folder)
+    theirs = snippet_files.kernel_modules(kernel, files, folder)
     script = [
         "set -e",
         "insmod /tscbench.ko calibrate=0",

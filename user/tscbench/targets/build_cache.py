@@ -1,0 +1,86 @@
+"""Keeps what snippet files were built into, while all that the compiler read stays the same."""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from tscbench.targets import cache
+
+_MOST_BYTES = 256 << 20
+_BUILD_VARIABLES = re.compile(r"K\w+FLAGS|CPATH|C_INCLUDE_PATH|LLVM|CROSS_COMPILE")
+# The assembler reads these files, and the compiler does not list them.
+_HIDDEN_INPUT = re.compile(rb"\.inc(bin|lude)\s")
+
+
+class _Build(msgspec.Struct):
+    # Digests by path; a path in the build's folder is relative to it.
+    inputs: dict[str, bytes]
+    products: list[bytes]
+    warnings: str
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
+
+
+def _recall(entry: Path, folder: Path) -> _Build | None:
+    with suppress(OSError, ValueError):
+        kept = msgspec.msgpack.decode(entry.read_bytes(), type=_Build)
+        if all(_digest((folder / name).read_bytes()) == was for name, was in kept.inputs.items()):
+            entry.touch()
+            return kept
+    return None
+
+
+def _store(entry: Path, built: _Build) -> None:
+    content = msgspec.msgpack.encode(built)
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as file:
+        file.write(content)
+    os.replace(file.name, entry)
+    total = 0
+    for other in sorted(entry.parent.iterdir(), key=os.path.getmtime, reverse=True):
+        total += other.stat().st_size
+        if total > _MOST_BYTES:
+            other.unlink()
+
+
+def reuse_or_make(
+    folder: Path,
+    recipe: list[object],
+    sources: list[Path],
+    products: list[Path],
+    make: Callable[[], tuple[str, list[Path]]],
+) -> None:
+    """`make` gives the compiler's warnings, which are shown each time, and the files it read."""
+    variables = sorted(item for item in os.environ.items() if _BUILD_VARIABLES.fullmatch(item[0]))
+    key = repr([recipe, variables, [_digest(source.read_bytes()) for source in sources]])
+    entry = cache.root() / "snippets" / _digest(key.encode()).hex()
+    if kept := _recall(entry, folder):
+        for product, content in zip(products, kept.products, strict=True):
+            product.write_bytes(content)
+        sys.stderr.write(kept.warnings)
+        return
+
+    start = time.time()
+    warnings, read = make()
+    sys.stderr.write(warnings)
+    # A build that cannot be kept is still good.
+    with suppress(OSError, ValueError):
+        contents = {path: path.read_bytes() for path in [*sources, *read]}
+        edited_meanwhile = any(path.stat().st_mtime > start for path in contents)
+        own = (content for path, content in contents.items() if path.is_relative_to(folder))
+        if read and not edited_meanwhile and not any(map(_HIDDEN_INPUT.search, own)):
+            inputs = {
+                str(path).removeprefix(f"{folder}/"): _digest(content)
+                for path, content in contents.items()
+            }
+            _store(entry, _Build(inputs, [path.read_bytes() for path in products], warnings))

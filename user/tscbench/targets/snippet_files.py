@@ -1,0 +1,147 @@
+"""Builds users' snippet files for either ring."""
+
+import codecs
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.targets import build, build_cache, native, tools
+from tscbench.targets.kernels import Kernel
+
+LARGEST_FILE = 16 << 20
+_LONGEST_STEM = 40
+
+# With no header, this compiles at once. A licence in the user's file comes first.
+_LICENCE = """static const char modinfo[] __attribute__((used, section(".modinfo"), aligned(1))) =
+	"license=GPL\\0description=Snippets for tscbench";
+"""
+
+
+@dataclass(frozen=True)
+class SnippetFile:
+    path: Path
+    module: str
+
+
+def name_modules(paths: list[Path]) -> list[SnippetFile]:
+    """Gives each file a module name of its own."""
+    files: dict[str, SnippetFile] = {}
+    for path in paths:
+        if not path.is_file():
+            raise TscbenchError(f"there is no file {path}; check the path")
+        if path.stat().st_size > LARGEST_FILE:
+            raise TscbenchError(f"{path} is over {LARGEST_FILE >> 20} MiB; split it")
+        module = "tscbench_" + re.sub(r"[^A-Za-z0-9]", "_", path.stem)[:_LONGEST_STEM]
+        while module in files:
+            module += "_"
+        files[module] = SnippetFile(path, module)
+    return list(files.values())
+
+
+def c_string(text: str | Path) -> str:
+    """Any text as a literal of C."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
+def _stage(file: SnippetFile, folder: Path) -> Path:
+    """Copies the file in, so that its path appears in no makefile or command."""
+    text = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    copy = folder / f"{file.module}-body.c"
+    copy.write_bytes(f"#line 1 {c_string(file.path.absolute())}\n".encode() + text)
+    (folder / f"{file.module}-folder").symlink_to(file.path.absolute().parent)
+    return copy
+
+
+def _recipe(files: list[SnippetFile]) -> list[object]:
+    """A new header beside a file may hide one that the last build read."""
+    neighbours = [sorted(file.path.parent.glob("*.h")) for file in files]
+    return [compiler_version(), neighbours]
+
+
+def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
+    """Before Linux 6.13 the paths in kbuild's record are from the kernel's folder."""
+    names = re.findall(r"^  ([^\s$].*) \\$", os.fsdecode(record.read_bytes()), re.MULTILINE)
+    ours = (record.parent / name for name in names)
+    return [
+        path if path.exists() else kernel.headers / name
+        for path, name in zip(ours, names, strict=True)
+    ]
+
+
+def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> list[Path]:
+    if not files:
+        return []
+    shutil.copyfile(build.symbols(kernel), folder / "tscbench.symvers")
+    (folder / "include").symlink_to(native.INCLUDE)
+    rules = ["ccflags-y := -I$(src)/include"]
+    staged = [folder / "Kbuild", folder / "tscbench.symvers"]
+    for file in files:
+        (folder / f"{file.module}-licence.c").write_text(_LICENCE)
+        staged += [_stage(file, folder), folder / f"{file.module}-licence.c"]
+        rules += [
+            f"obj-m += {file.module}.o",
+            f"{file.module}-y := {file.module}-body.o {file.module}-licence.o",
+            f"CFLAGS_{file.module}-body.o := -iquote $(src)/{file.module}-folder",
+        ]
+    (folder / "Kbuild").write_text("\n".join(rules) + "\n")
+
+    def make() -> tuple[str, list[Path]]:
+        names = ", ".join(file.path.name for file in files)
+        warnings = build.kbuild(
+            kernel, folder, f"KBUILD_EXTRA_SYMBOLS={folder}/tscbench.symvers",
+            failure=f"{names} does not build for kernel {kernel.release}",
+        )  # fmt: skip
+        records = (folder / f".{file.module}-body.o.cmd" for file in files)
+        return warnings, [path for record in records for path in _read_by_kbuild(kernel, record)]
+
+    modules = [folder / f"{file.module}.ko" for file in files]
+    recipe = [*_recipe(files), kernel.headers, build.fingerprint(kernel)]
+    build_cache.reuse_or_make(folder, recipe, staged, modules, make)
+    return modules
+
+
+def _compile(file: SnippetFile, folder: Path) -> Path:
+    source = _stage(file, folder)
+    arguments = [
+        "-O2", "-Wall", "-Werror=implicit-function-declaration",
+        "-falign-loops=1", "-falign-jumps=1", "-fno-pie", "-MD",
+        f'-DKBUILD_MODNAME="{file.module}"', f"-I{native.INCLUDE}",
+        "-iquote", f"{file.module}-folder", "-c", source.name,
+    ]  # fmt: skip
+
+    def make() -> tuple[str, list[Path]]:
+        warnings = tools.run(
+            "cc", *arguments, cwd=folder,
+            failure=f"{file.path.name} does not build for user mode "
+            "(if it uses the kernel, give --target vm or kernel)",
+        )  # fmt: skip
+        _, *names = re.findall(
+            r"(?:\\ |[^\s\\])+", os.fsdecode(source.with_suffix(".d").read_bytes())
+        )
+        return warnings, [folder / name.replace("\\ ", " ") for name in names]
+
+    product = source.with_suffix(".o")
+    build_cache.reuse_or_make(folder, [*_recipe([file]), arguments], [source], [product], make)
+    return product
+
+
+def user_collector(files: list[SnippetFile], folder: Path) -> Path:
+    """A collector that has these files' snippets beside the built-in ones."""
+    if not files:
+        return native.collector()
+    objects = [_compile(file, folder) for file in files]
+    tools.run(
+        "cc", "-no-pie", "-Wl,-z,now", "-o", "tscbench-collect", native.engine(), *objects, "-lm",
+        cwd=folder, failure="the snippets do not link",
+    )  # fmt: skip
+    return folder / "tscbench-collect"
+
+
+def compiler_version() -> str:
+    """As the compiler's own __VERSION__ has it."""
+    return tools.run(
+        "cc", "-dumpfullversion", "-dumpversion", failure="cc does not tell its version"
+    ).strip()
