@@ -10,7 +10,8 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 	u64 count_bytes = sample_bytes * plan->counters.count;
 	/* A set holds one ensemble's samples besides. */
 	u64 total =
-		row_bytes + sample_bytes + count_bytes +
+		sizeof(*record->histogram) + row_bytes + sample_bytes +
+		count_bytes +
 		min(plan->samples_to_keep, plan->request.samples) * sizeof(u64);
 
 	record->live = plan->request.probe;

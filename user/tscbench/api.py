@@ -72,7 +72,7 @@ def _measurement(result: Result) -> Measurement:
     samples = np.concatenate(result.traces) if result.traces else np.empty(0, np.int64)
     ends = np.cumsum([len(trace) for trace in result.traces], dtype=np.int64)
     return Measurement(
-        *result.identity,
+        **result.identity._asdict(),
         cost=result.cost.net,
         counters={name: count.net for name, count in result.counts.items()},
         counted_samples={

@@ -19,6 +19,7 @@ from tscbench.words import list_briefly
 SHARE_WITHIN_A_RUN, SHARE_BETWEEN_RUNS = 0.01, 0.03
 # From this many runs a side, what differs between runs is in the interval.
 _RUNS_TO_KNOW_THEIR_SPREAD = 3
+_EXACT_ZERO = Figure(0, error=0, freedom=1, parts=[])
 Outcome = Literal["passed", "failed", "undecided"]
 
 
@@ -93,7 +94,7 @@ def _cost(results: list[Result], figure: Figure | None) -> Interval:
         return Interval()
     if len(_distinct(results)) == 1 and results[0].cost.net.value is not None:
         return results[0].cost.net
-    half = change.margin(figure, Figure(0, 0, 1, []))
+    half = change.margin(figure, _EXACT_ZERO)
     if half is None:
         return Interval(figure.value)
     return Interval(figure.value, figure.value - half, figure.value + half)

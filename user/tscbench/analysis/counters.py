@@ -8,13 +8,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from tscbench.analysis.cost import Interval
-from tscbench.analysis.distribution import Histogram, pool
+from tscbench.analysis.distribution import Histogram, are_the_bodys_own, pool
 from tscbench.analysis.rounds import Floats, Integers, Series
 from tscbench.result import Counts, Event
 
 _DETERMINISTIC_SHARE = 0.999
-# The PMU counts interrupts too. Outliers that are more common than this are the body's own.
-_MOST_INTERRUPTED_SHARE = 0.005
 _ALIASES = {"cpu-cycles": "cycles", "branch-instructions": "branches"}
 _RATIOS = {
     "IPC": ("instructions", "cycles"),
@@ -96,7 +94,8 @@ def _count(one_pass: Series, event: Event) -> Count:
 
     count = sum(e.count for e in roles["snippet"])
     outliers = count - sum(e.inliers for e in roles["snippet"])
-    trimmed = event.pmu and outliers < _MOST_INTERRUPTED_SHARE * count
+    # The PMU counts interrupts too.
+    trimmed = event.pmu and not are_the_bodys_own(outliers, count)
 
     def of_set(role: str, index: int) -> float:
         ensembles = [e for e in roles[role] if e.set == index]

@@ -12,6 +12,8 @@ from tscbench.result import Ensemble
 
 # With more than this share missing from the histograms, p99 could be far off.
 _TOLERABLE_OVERFLOW = 0.001
+# Rarer outliers than this may be interrupts, or a host that stalls a guest.
+_MOST_INTERRUPTED_SHARE = 0.005
 # A slow path has this many times the outliers of chance, and adds this share to the mean.
 _TIMES_CHANCE, _LEAST_OUTLIERS, _NOTABLE_SHARE = 5, 10, 0.03
 
@@ -71,6 +73,10 @@ def describe(ensembles: Sequence[Ensemble]) -> Distribution:
 
 def outlier_limit(median: float, step: float) -> float:
     return median + abs(median) + 10 * step
+
+
+def are_the_bodys_own(outliers: int, count: int) -> bool:
+    return outliers >= _MOST_INTERRUPTED_SHARE * count
 
 
 def _outliers(ensembles: Sequence[Ensemble]) -> int:

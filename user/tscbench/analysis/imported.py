@@ -8,12 +8,13 @@ from itertools import combinations
 import numpy as np
 
 from tscbench.analysis import explain, modes, paoloni
+from tscbench.analysis.correlation import Correlation, correlate
 from tscbench.analysis.cost import Cost, Interval
 from tscbench.analysis.distribution import Distribution, Histogram, outlier_limit
 from tscbench.analysis.figure import Figure
 from tscbench.analysis.pairing import COLUMN
 from tscbench.analysis.rounds import Identity
-from tscbench.analysis.summary import Correlation, Result, Summary, correlate
+from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
 from tscbench.logs import Column, Log, Loop, PaoloniRun
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
-import numpy as np
-
 from tscbench.analysis import (
     causes,
     core,
+    correlation,
     cost,
     counters,
     distribution,
@@ -24,7 +23,6 @@ from tscbench.machine import checks
 from tscbench.machine.view import View
 from tscbench.result import Job, Machine, Recording, Run, StopReason
 
-_COMMON = 0.005
 EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
 
 
@@ -66,14 +64,6 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Correlation:
-    first: str
-    second: str
-    r: float
-    count: int
-
-
-@dataclass(frozen=True)
 class Summary:
     target: str
     unit: str
@@ -84,7 +74,7 @@ class Summary:
     partial: bool = False
     sweeps: list[sweep.Sweep] = field(default_factory=list)
     variants: list[list[Job]] = field(default_factory=list)
-    correlations: list[Correlation] = field(default_factory=list)
+    correlations: list[correlation.Correlation] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     # About the file as a whole.
     warnings: list[str] = field(default_factory=list)
@@ -114,36 +104,9 @@ def summarize(recording: Recording) -> Summary:
         partial=recording.partial,
         sweeps=sweep.find(((r.identity, r.cost.net) for r in results), unit == "instructions"),
         variants=recording.variants,
-        correlations=_ghods(results),
+        correlations=correlation.of_allocations([(one.counts, one.gross) for one in results]),
         failures=recording.failures,
     )
-
-
-def correlate(first: str, second: str, pairs: Floats) -> list[Correlation]:
-    """Pearson's, of two rows of figures, if they allow one."""
-    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
-        return []
-    return [Correlation(first, second, float(np.asarray(np.corrcoef(pairs))[0, 1]), pairs.shape[1])]
-
-
-def _ghods(results: list[Result]) -> list[Correlation]:
-    """Of allocations with the relative standard deviation."""
-
-    def counted(name: str) -> Floats:
-        counts = (result.counts.get(name) for result in results)
-        return np.array([count and count.net.value for count in counts], dtype=float)
-
-    spreads = [(one.gross.deviation or 0) / (one.gross.mean or np.nan) for one in results]
-    metrics = {name: counted(name) for name in ("slab-allocs", "page-allocs")}
-    metrics["slab-allocs less slab-frees"] = counted("slab-allocs") - counted("slab-frees")
-    return [
-        correlation
-        for name, values in metrics.items()
-        for correlation in correlate(
-            name, "relative standard deviation", np.array([values, spreads])
-        )
-    ]
 
 
 def results_of(runs: Iterable[Run], recording: Recording) -> list[Result]:
@@ -198,7 +161,9 @@ def _probe_warnings(probe: Probe, run: Run, net: cost.Cost) -> Iterator[str]:
         yield f"the command ended with status {run.command_status}"
 
 
-def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> Iterator[str]:
+def _warnings(
+    series: Series, unit: str, gross: distribution.Distribution, added: float
+) -> Iterator[str]:
     identity = series.identity
     meant_empty = (identity.module, identity.snippet) == ("tscbench", "empty")
     if any(report.empty_body for report in series.reports) and not meant_empty:
@@ -208,25 +173,23 @@ def _warnings(series: Series, unit: str, gross: distribution.Distribution) -> It
             f"with the method {identity.method} a body can overlap the reads and seem "
             "cheaper than the interval allows; prefer lfence"
         )
-    if added := distribution.slow_path_ticks(series.of_role("snippet"), series.of_role("twin")):
+    if added:
         yield (
             f"one sample in {(gross.count or 0) / (gross.outliers or 1):.0f} is an outlier, more "
             "than interrupts explain; the cost leaves them out, and they add "
-            f"{added / identity.batch:.1f} {gross_unit(unit)} to the mean"
+            f"{added:.1f} {gross_unit(unit)} to the mean"
         )
 
 
-def _slow_path(series: Series, net: cost.Cost, findings: list[explain.Finding]) -> float:
+def _slow_path(
+    net: cost.Cost, gross: distribution.Distribution, findings: list[explain.Finding], ticks: float
+) -> float:
     for finding in findings:
         amortized = finding.figures.get("amortized")
         if isinstance(amortized, float) and net.net.value is not None:
             return amortized - net.net.value
-    ensembles = series.of_role("snippet")
-    # Rarer outliers than this may be the work of a host that stalls a guest.
-    if sum(e.count - e.inliers for e in ensembles) < _COMMON * sum(e.count for e in ensembles):
-        return 0
-    added = distribution.slow_path_ticks(ensembles, series.of_role("twin")) or 0
-    return added / series.identity.batch / net.ticks_a_unit
+    common = distribution.are_the_bodys_own(gross.outliers or 0, gross.count or 0)
+    return ticks / net.ticks_a_unit if common else 0
 
 
 def _machine_warnings(series: Series, view: View, exact: bool) -> list[str]:
@@ -243,6 +206,9 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     gross = distribution.describe(ensembles)
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
+    slow_ticks = (
+        distribution.slow_path_ticks(ensembles, series.of_role("twin")) or 0
+    ) / identity.batch
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
     findings = [
         *explain.of_series(series, net, gross, unit, step),
@@ -264,12 +230,12 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
-        slow_path=_slow_path(series, net, findings),
+        slow_path=_slow_path(net, gross, findings, slow_ticks),
         counts=counts,
         ratios=counters.ratios(counts),
         findings=findings,
         warnings=[
-            *_warnings(series, unit, gross),
+            *_warnings(series, unit, gross, slow_ticks),
             *net.warnings,
             *counters.warnings(counts),
             *(finding.text for finding in clock if not finding.figures["agrees"]),

@@ -12,7 +12,7 @@ from tscbench.targets.collector import Collector
 
 MOST_COUNTERS = 64
 _MOST_IN_A_PASS, _MOST_SAMPLES = 8, 4096
-_ENSEMBLES, _ENSEMBLES_ON_VM = 32, 8
+_ENSEMBLES = 32
 _NO_ROOM, _NOT_ALLOWED = ("ENOSPC", "EBUSY"), ("EACCES", "EPERM")
 
 
@@ -58,9 +58,8 @@ def further_passes(run: Run) -> list[str]:
 def count(
     collector: Collector, snippet: str, settings: dict[str, object], options: Options
 ) -> None:
-    usual = _ENSEMBLES_ON_VM if options.target.name == "vm" else _ENSEMBLES
     settings = settings | {
-        "ensembles": options.ensembles or usual,
+        "ensembles": options.fixed_ensembles or _ENSEMBLES,
         "samples": options.samples and min(options.samples, _MOST_SAMPLES),
         "seed": options.seed,
     }

@@ -7,9 +7,8 @@ from tscbench.analysis import noise
 from tscbench.cli.options import Options, json_option, one_cpu_option, root_option
 from tscbench.cli.printing import emit
 from tscbench.cli.session import connect
-from tscbench.errors import TscbenchError
 from tscbench.machine import checks, choice
-from tscbench.machine.view import View, as_list
+from tscbench.machine.view import View
 from tscbench.render import doctor as rendering
 from tscbench.render.progress import ProgressBar
 from tscbench.result import Recording
@@ -35,11 +34,6 @@ def _measure_noise(cpus: set[int]) -> list[noise.Noise]:
     return found
 
 
-def require_online(view: View, cpu: int | None) -> None:
-    if cpu is not None and view.online and cpu not in view.online:
-        raise TscbenchError(f"CPU {cpu} is absent or offline; give one of {as_list(view.online)}")
-
-
 @click.command(epilog="Example: tscbench doctor --cpu 3")
 @one_cpu_option
 @root_option
@@ -50,7 +44,7 @@ def doctor(cpu: int | None, root: Path, as_json: bool) -> None:
     It changes nothing, and needs no root.
     """
     view = View(survey.facts(root))
-    require_online(view, cpu)
+    choice.require_online(view, cpu)
     live = root.samefile("/")
     allowed = choice.usable(view) if live else view.online or {0}
     measured = _measure_noise(allowed) if live else []

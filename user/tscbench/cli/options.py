@@ -18,6 +18,8 @@ from tscbench.targets import launch, survey
 MOST_ENSEMBLES = 1_000_000
 MOST_SAMPLES = 100_000_000
 MOST_RAW_SAMPLES = 2**27
+# Instruction counts do not vary by chance, so one round a set is enough.
+_ENSEMBLES_ON_VM = 8
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -62,6 +64,10 @@ class Options:
         return launch.Target(
             self.target_name or usual, self.kernel, self.timeout, self.probing, self.command
         )
+
+    @property
+    def fixed_ensembles(self) -> int | None:
+        return self.ensembles or (_ENSEMBLES_ON_VM if self.target.name == "vm" else None)
 
     def settings(self, recording: Recording) -> dict[str, object]:
         """Those that go into every run line."""

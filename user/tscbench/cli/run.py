@@ -147,8 +147,8 @@ def run(
     if (threshold or limit) and not comparing:
         raise click.UsageError("--threshold and --fail-above judge a comparison; add --compare")
     options = Options(**given)
-    settings = {"context": context, "batch": batch, "cold": 1 if cold else None}
+    settings: dict[str, object] = {"context": context, "batch": batch, "cold": 1 if cold else None}
     with tempfile.TemporaryDirectory(prefix="tscbench-") as folder:
         if texts:
             words += (str(inline_asm.write(texts, repeat or 1, Path(folder))),)
-        return _run(words, options, {**settings}, Judging(threshold, limit) if comparing else None)
+        return _run(words, options, settings, Judging(threshold, limit) if comparing else None)

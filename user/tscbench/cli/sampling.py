@@ -13,8 +13,6 @@ _SETS_A_BATCH = 8
 _ROUNDS_A_SET = 32
 _LEAST_BATCHES = 2
 _LONGEST_SET_SECONDS = 0.06
-# Instruction counts do not vary by chance, so one round a set is enough.
-_ENSEMBLES_ON_VM = 8
 
 
 def sample(
@@ -25,7 +23,7 @@ def sample(
     progress: Callable[[float], None],
     seconds: float = SECONDS_A_SNIPPET,
 ) -> None:
-    ensembles = options.ensembles or (_ENSEMBLES_ON_VM if options.target.name == "vm" else None)
+    ensembles = options.fixed_ensembles
     settings = settings | {"samples": options.samples, "seed": options.seed}
     reason: StopReason = "count"
     if ensembles:
@@ -92,7 +90,7 @@ def interleave(
 ) -> None:
     """One set of each in turn, there and back, so that the machine's moods fall on all alike."""
     collector.note(Variants(jobs))
-    ensembles = options.ensembles or (_ENSEMBLES_ON_VM if options.target.name == "vm" else None)
+    ensembles = options.fixed_ensembles
     sets = min(ensembles or _SETS_A_BATCH, _SETS_A_BATCH)
     runs: list[Run] = []
     start, next_look = time.monotonic(), _LEAST_BATCHES * _SETS_A_BATCH

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from tscbench.cli.doctor import require_online
 from tscbench.cli.options import one_cpu_option, root_option
 from tscbench.cli.printing import emit, warn
 from tscbench.errors import TscbenchError
@@ -39,7 +38,7 @@ def _undo(journal: Journal) -> None:
 
 def _target(root: Path, cpu: int | None) -> knobs.Target:
     view = View(survey.facts(root))
-    require_online(view, cpu)
+    choice.require_online(view, cpu)
     if not view.online:
         raise TscbenchError(f"cannot read which CPUs are online; mount sysfs under {root}")
     if cpu is None:

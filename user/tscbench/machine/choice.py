@@ -3,7 +3,8 @@
 import os
 from collections.abc import Mapping
 
-from tscbench.machine.view import RESERVE, View
+from tscbench.errors import TscbenchError
+from tscbench.machine.view import RESERVE, View, as_list
 
 # Of a CPU's time. Less than this apart, two CPUs are as quiet as each other.
 _NOISE_TOLERANCE, _NOISE_FACTOR = 0.0005, 1.5
@@ -42,3 +43,8 @@ def quietest(cpus: list[int], lost: Mapping[int, float]) -> int:
         return cpus[-1]
     limit = least * _NOISE_FACTOR + _NOISE_TOLERANCE
     return max(cpu for cpu in cpus if lost.get(cpu, 1) <= limit)
+
+
+def require_online(view: View, cpu: int | None) -> None:
+    if cpu is not None and view.online and cpu not in view.online:
+        raise TscbenchError(f"CPU {cpu} is absent or offline; give one of {as_list(view.online)}")

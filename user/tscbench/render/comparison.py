@@ -7,7 +7,7 @@ from tscbench.analysis.comparison import Comparison, Pair
 from tscbench.analysis.cost import Interval
 from tscbench.render.labels import labels
 from tscbench.render.text import UNAVAILABLE, one_line, table
-from tscbench.words import list_briefly
+from tscbench.words import each_once, list_briefly
 
 WIDTH = 72
 HEADINGS = ["snippet", "before", "after", "change", "percent", "verdict"]
@@ -137,12 +137,8 @@ def remarks(comparison: Comparison) -> list[str]:
 
 
 def warnings(comparison: Comparison) -> list[str]:
-    """Each once, with the rows that it is about."""
-    rows: dict[str, list[str]] = {}
-    for label, pair in zip(pair_labels(comparison), comparison.pairs, strict=True):
-        for text in pair.warnings:
-            rows.setdefault(text, []).append(label)
-    return [f"{list_briefly(names, 3)}: {text}" for text, names in rows.items()]
+    texts = (pair.warnings for pair in comparison.pairs)
+    return each_once(zip(pair_labels(comparison), texts, strict=True))
 
 
 def _wrap(text: str) -> list[str]:

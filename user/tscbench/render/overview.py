@@ -3,7 +3,7 @@
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render.labels import named
 from tscbench.render.text import UNAVAILABLE, bounds_of, number
-from tscbench.words import list_briefly
+from tscbench.words import each_once
 
 
 def caption(summary: Summary) -> str:
@@ -39,12 +39,7 @@ def rows(summary: Summary) -> list[list[str]]:
 
 
 def warnings_of(results: list[Result]) -> list[str]:
-    """Each once, with the results that it is about."""
-    names: dict[str, list[str]] = {}
-    for label, result in named(results):
-        for text in result.warnings:
-            names.setdefault(text, []).append(label)
-    return [f"{list_briefly(labels, 3)}: {text}" for text, labels in names.items()]
+    return each_once((label, result.warnings) for label, result in named(results))
 
 
 def warnings(summary: Summary) -> list[str]:
