@@ -9,7 +9,7 @@ PREFIX ?= /usr/local
 VENV := .venv
 JOBS := -j$(shell nproc)
 RUNNING_KDIR := /lib/modules/$(shell uname -r)/build
-C_FILES = $(shell find kmod user tests -name '*.[ch]' ! -name '*.mod.c')
+C_FILES = $(shell find kmod user tests \( -name '*.[ch]' -o -name '*.cc' \) ! -name '*.mod.c')
 
 module:
 	@set -e; kdir='$(KDIR)'; \
@@ -65,7 +65,7 @@ quick: setup lint
 install uninstall:
 	PYTHON=$(PYTHON) sh scripts/install.sh $@ "$(DESTDIR)$(PREFIX)"
 
-bench: setup
+bench: setup test-packages
 	PYTHONPATH=tests $(VENV)/bin/python -m bench $(BENCH)
 
 clean:

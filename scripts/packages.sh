@@ -37,6 +37,8 @@ if [ "$1" = test ]; then
 	need chromium command -v chromium
 	need chromium-driver command -v chromedriver
 	need libbenchmark-tools test -e /usr/share/benchmark/compare.py
+	need libbenchmark-dev test -e /usr/include/benchmark/benchmark.h
+	need g++ command -v c++
 	need golang-go command -v go
 	need man-db command -v man
 	need bc command -v bc

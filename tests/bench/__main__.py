@@ -2,15 +2,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, memory, paths, reading, speed, verdicts
+from bench import accuracy, emulated, memory, paths, reading, side_by_side, speed, verdicts
 from support.project import tscbench
 
 PARTS = {
+    "peers": side_by_side.measure,
     "accuracy": accuracy.measure,
-    "paths": paths.measure,
+    "verdicts": verdicts.measure,
     "speed": speed.measure,
     "memory": memory.measure,
-    "verdicts": verdicts.measure,
+    "emulated": emulated.measure,
+    "paths": paths.measure,
     "reading": reading.measure,
 }
 
@@ -21,13 +23,11 @@ def main():
         sys.exit(f"unknown part {unknown.pop()}; BENCH takes {', '.join(PARTS)}")
     print(*tscbench("calibrate", "--target", "user").stdout.splitlines()[1:3], sep="\n")
     goals = []
-    for name in names:
-        with tempfile.TemporaryDirectory() as folder:
-            goals += PARTS[name](Path(folder))
-    print()
-    for goal in goals:
-        print(goal)
-    sys.exit(not all(goal.met for goal in goals))
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names:
+            goals += ["", *PARTS[name](Path(folder))]
+    print(*goals, sep="\n")
+    sys.exit(not all(goal.met for goal in goals if goal))
 
 
 main()

@@ -1,7 +1,9 @@
 """Chains of known cost that are not the reference, with default settings."""
 
+from collections import defaultdict
+
 from bench.goal import Goal
-from support.project import tscbench_json
+from bench.machine import LOADS, run, under
 
 LATENCIES = {"add": 1, "crc32": 3}
 LINKS = range(1, 31)
@@ -28,35 +30,53 @@ def _write(path):
     path.write_text("\n".join(lines))
 
 
-def measure(folder):
-    _write(folder / "chains.c")
-    results = tscbench_json("run", folder / "chains.c", "--target", "user")["results"]
-    errors = {start: [] for start in STARTS}
-    paper_errors = []
-    print(f"\n{'chain':<20}{'known':>6}{'ours':>8}{'error':>7}{'the paper':>11}  (core cycles)")
+def _errors(results):
+    """By start: each chain's error, its known cost, and whether the interval holds that."""
+    found = defaultdict(list)
     for result in results:
         start, instruction, links = result["snippet"].split("_")
-        known, cost = int(links) * LATENCIES[instruction], result["cost"]
-        cycles_a_tick = cost["high"] / result["cost_ticks"]["high"]
-        paper = (result["min_ticks"] - result["offset_ticks"]) * cycles_a_tick
-        error = cost["value"] - known
-        errors[start].append((abs(error), max(0.5, known / 100)))
-        paper_errors.append(abs(paper - known))
-        print(
-            f"{result['snippet']:<20}{known:6}{cost['value']:8.2f}{error:+7.2f}{paper:11.1f}"
-            + ("  (warned)" if result["warnings"] else "")
-        )
+        known = int(links) * LATENCIES[instruction] + (start == "constant")
+        cost = result["cost"]
+        found[start].append((cost["value"] - known, known, cost["low"] <= known <= cost["high"]))
+    return found
+
+
+def _goals(errors, load):
+    def share(starts, test):
+        chains = [chain for start in starts for chain in errors[start]]
+        return 100 * sum(test(*chain) for chain in chains) / len(chains)
 
     def worst(*starts):
-        return max(error for start in starts for error, _ in errors[start])
+        return max(abs(error) for start in starts for error, _, _ in errors[start])
 
+    exact = share(["param"], lambda error, known, _: abs(error) <= max(0.25, known / 200))
+    close = share(STARTS.keys() - {"param"}, lambda error, *_: abs(error) <= 1)
     return [
-        Goal("from param: worst error, cycles", worst("param")),
+        Goal(f"{load}, from param: % within 0.25 cycle or 0.5%", exact, least=95),
+        Goal(f"{load}, from param: worst error, cycles", worst("param"), 0.5),
+        Goal(f"{load}, from elsewhere: % within 1 cycle", close, least=95),
         Goal(
-            "from param: worst error / (0.5 cycle or 1%)", max(e / t for e, t in errors["param"]), 1
+            f"{load}, from elsewhere but R13: worst error, cycles",
+            worst(*STARTS.keys() - {"param", "r13"}),
+            1.5,
         ),
-        Goal("from a constant or state: worst error, cycles", worst("constant", "state"), 1.5),
-        Goal("in RBX or R8: worst error, cycles", worst("rbx", "r8"), 1.5),
-        Goal("in R13, which the anchor does not consume: worst error, cycles", worst("r13")),
-        Goal("the paper's estimator: worst error, cycles", max(paper_errors)),
+        Goal(
+            f"{load}: % of intervals that hold the known cost",
+            share(STARTS, lambda *chain: chain[2]),
+            least=90,
+        ),
     ]
+
+
+def measure(folder):
+    _write(folder / "chains.c")
+    goals = []
+    print(f"\n{'chains from':<20}{'count':>6}  errors, core cycles")
+    for load in LOADS:
+        with under(load):
+            errors = _errors(run(folder / "chains.c")["results"])
+        for start, chains in errors.items():
+            low, *_, high = sorted(error for error, _, _ in chains)
+            print(f"{f'{start}, {load}':<20}{len(chains):6}  {low:+.2f} to {high:+.2f}")
+        goals += _goals(errors, load)
+    return goals

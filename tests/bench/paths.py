@@ -3,14 +3,14 @@
 from itertools import pairwise
 
 from bench.goal import Goal
-from support.project import tscbench_json
+from bench.machine import run
 
 # Neighbouring sizes within this ratio are a plateau, and plateaus this far apart are levels.
 FLAT, STEP = 1.2, 1.4
 
 
 def _costs(*arguments):
-    results = tscbench_json("run", *arguments, "--target", "user")["results"]
+    results = run(*arguments)["results"]
     return {result["param"]: result["cost"]["value"] for result in results}
 
 

@@ -1,40 +1,68 @@
-"""Verdicts between separate runs, where the truth is known."""
+"""Verdicts with the default thresholds, where the truth is known."""
 
 from collections import Counter
 
+from bench import peers
 from bench.goal import Goal
+from bench.machine import HERE, LOADS, run, under
 from support.project import tscbench, tscbench_json
 
-ALIKE = {
-    "a chain": ["chain_crc32_30"],
-    "a store loop": ["stores", "--param", 100],
-    "a 4 KiB copy": ["mem_copy", "--param", 4096],
-    "a system call": ["sys_getpid"],
-}
-IMULS = ["--asm", "imul %rax,%rax", "--repeat"]
+ADDS = ["chain_add_16", "chain_add_17"]
+TRIALS = 20
+TURNS = 2 * TRIALS // len(peers.WORK)
 
 
-def _verdicts(folder, title, before, after, count):
-    found = Counter()
-    for _ in range(count):
-        for name, arguments in (("before", before), ("after", after)):
-            tscbench("run", *arguments, "--target", "user", "-o", folder / name)
-        (pair,) = tscbench_json("compare", folder / "before", folder / "after")["comparisons"]
-        found[pair["verdict"]] += 1
-    print(f"{title:<24}{dict(found)}")
+def _count(title, outputs):
+    found = Counter(pair["verdict"] for output in outputs for pair in output["comparisons"])
+    print(f"{title:<44}{dict(found)}")
     return found
+
+
+def _between_runs(folder, before, after):
+    for name, arguments in (("before", before), ("after", after)):
+        tscbench("run", *arguments, *HERE, "-o", folder / name)
+    return tscbench_json("compare", folder / "before", folder / "after")
+
+
+def _alike_within_a_run(folder):
+    """Two files with the same bodies, which land at different addresses."""
+    copies = [folder / "one.c", folder / "other.c"]
+    for copy in copies:
+        copy.write_text(f'#include "{peers.SOURCES}/snippets.c"\n')
+    return (run(*copies, "--compare") for _ in range(TURNS))
+
+
+def _alike_between_runs(folder):
+    for work, (param, _) in list(peers.WORK.items()) * TURNS:
+        yield _between_runs(folder, *[[work, "--param", param]] * 2)
+
+
+def _adds(folder, links):
+    """The same snippet before and after a patch."""
+    (path := folder / str(links) / "adds.c").parent.mkdir()
+    body = f'asm volatile(".rept {links}; add %0, %0; .endr" : "+r"(param));'
+    path.write_text(f"#include <tscbench/snippet.h>\nTSCBENCH(adds) {{ {body} }}\n")
+    return path
 
 
 def measure(folder):
     print()
-    alike = sum((_verdicts(folder, title, a, a, 10) for title, a in ALIKE.items()), Counter())
-    longer = _verdicts(folder, "16 against 17 imul", [*IMULS, 16], [*IMULS, 17], 20)
-    return [
-        Goal(
-            "of 40 snippets against themselves, faster or slower",
-            alike["faster"] + alike["slower"],
-            3,
-        ),
-        Goal("of those 40, same", alike["same"], least=24),
-        Goal("of 20 times 16 against 17 imul, slower", longer["slower"], least=18),
-    ]
+    goals = []
+    for where, outputs in (
+        ("within a run", _alike_within_a_run),
+        ("between runs", _alike_between_runs),
+    ):
+        alike = _count(f"each work against itself, {where}", outputs(folder))
+        goals += [
+            Goal(f"of 40 alike, {where}: faster or slower", alike["faster"] + alike["slower"], 2),
+            Goal("of those 40: same", alike["same"], least=24),
+        ]
+    for load in LOADS:
+        with under(load):
+            title = f"16 against 17 add, within a run, {load}"
+            found = _count(title, (run(*ADDS, "--compare") for _ in range(TRIALS)))
+        goals.append(Goal(f"{title}: slower, of 20", found["slower"], least=19))
+    before, after = ([_adds(folder, links)] for links in (16, 17))
+    title = "16 against 17 add, between runs"
+    found = _count(title, (_between_runs(folder, before, after) for _ in range(TRIALS)))
+    return [*goals, Goal(f"{title}: slower, of 20", found["slower"], least=19)]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from support import matrix, paper
+from support import matrix, pace, paper
 from support.project import records
 from support.shell import DEBUGFS, booted
 from tscbench.targets.qemu import Hardware
@@ -127,6 +127,11 @@ def test_a_time_limit_gives_fewer_samples(shell, kernel):
     # 1,000 instructions are a microsecond here. Lockdep adds thousands between two windows.
     summary = shell.run("nop_1000 plain=1 ensembles=1 samples=100000 ensemble_us=500")
     assert (30 if matrix.is_debug(kernel) else 300) < int(summary["total_samples"]) < 650
+
+
+@pytest.mark.parametrize("kernel", ["6.1", "6.12"], indirect=True)
+def test_a_sample_costs_few_instructions_outside_its_window(shell):
+    assert 20 < pace.instructions_outside_a_window(shell) <= pace.MOST
 
 
 def test_an_open_result_outlives_the_next_run(shell):

@@ -111,3 +111,21 @@ static void __exit driver_exit(void)
 
 module_init(driver_init);
 module_exit(driver_exit);
+
+static unsigned long long started, elapsed;
+static unsigned long laps;
+module_param(elapsed, ullong, 0444);
+module_param(laps, ulong, 0444);
+
+static int start_stopwatch(unsigned long param, void **state)
+{
+	started = rdtsc();
+	laps = 0;
+	return 0;
+}
+
+TSCBENCH(stopwatch, .setup = start_stopwatch)
+{
+	elapsed = rdtsc() - started;
+	laps++;
+}
