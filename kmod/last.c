@@ -29,25 +29,22 @@ static void show_counter(struct seq_file *file, const struct tsb_lane *lane,
 	const struct tsb_tally *body = &tallies[TSCBENCH_ROLE_SNIPPET],
 			       *twin = &tallies[TSCBENCH_ROLE_TWIN];
 	int code = tsb_counter_error(&lane->plan.report, index);
-	u64 batch = lane->plan.request.batch, whole;
-	u32 fraction;
-	s64 net;
+	u64 batch = lane->plan.request.batch;
 
-	seq_printf(file, "counter %s: ", counter->name);
+	seq_printf(file, "counter %s", counter->name);
 	if (code) {
-		seq_printf(file, "unavailable, %s\n",
+		seq_printf(file, ": unavailable, %s\n",
 			   tsb_counter_obstacle(counter, code));
 	} else if (!body->samples || !twin->samples ||
 		   lane->run->state == TSCBENCH_STATE_FAILED ||
 		   tsb_request_sweeps(&lane->plan.request)) {
 		seq_puts(
 			file,
-			"unavailable, it needs a twin and one value of param, in a run that did not fail\n");
+			": unavailable, it needs a twin and one value of param, in a run that did not fail\n");
 	} else {
-		net = thousandths(body, batch) - thousandths(twin, batch);
-		whole = div_u64_rem(abs(net), 1000, &fraction);
-		seq_printf(file, "%s%llu.%03u\n", net < 0 ? "-" : "", whole,
-			   fraction);
+		tsb_show_thousandths(file, "",
+				     thousandths(body, batch) -
+					     thousandths(twin, batch));
 	}
 }
 

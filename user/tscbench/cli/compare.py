@@ -24,7 +24,8 @@ def compare(
     Each argument is one side: a file, or several runs of the same thing as a folder,
     a quoted glob or a list with commas. A lone file must be from 'run --compare'.
     """
-    from tscbench.analysis.comparison import across_files, with_gate, within_run
+    from tscbench.analysis.comparison import across_files, within_run
+    from tscbench.analysis.gate import with_gate
     from tscbench.render import comparison, comparison_json
 
     sides = [read_side(word, column) for word in words]

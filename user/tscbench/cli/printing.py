@@ -52,7 +52,8 @@ def print_calibration(recording: Recording, as_json: bool) -> bool:
 
 def print_summary(summary: "Summary", as_json: bool, judging: Judging, drawing: bool) -> int:
     """Returns the exit code."""
-    from tscbench.analysis.comparison import with_gate, within_run
+    from tscbench.analysis.comparison import within_run
+    from tscbench.analysis.gate import with_gate
     from tscbench.render import (
         comparison,
         comparison_json,

@@ -3,21 +3,15 @@
 from tscbench.analysis.cost import Interval
 from tscbench.analysis.summary import Summary
 from tscbench.render.labels import named
-from tscbench.render.text import UNAVAILABLE, one_line, table
+from tscbench.render.text import one_line, significant, table
 
 CAPTION = "Events for each execution, net, from passes of their own:"
 _ANSWERS = {True: "yes", False: "no", None: ""}
 
 
-def _figure(value: float | None) -> str:
-    if value is None:
-        return UNAVAILABLE
-    return f"{value:z.4g}" if abs(value) < 1000 else f"{value:.0f}"
-
-
 def _with_bounds(interval: Interval) -> list[str]:
-    bounds = f"[{_figure(interval.low)}, {_figure(interval.high)}]"
-    return [_figure(interval.value), bounds * (interval.low != interval.high)]
+    bounds = f"[{significant(interval.low)}, {significant(interval.high)}]"
+    return [significant(interval.value), bounds * (interval.low != interval.high)]
 
 
 def rows(summary: Summary) -> list[list[str]]:
@@ -25,8 +19,8 @@ def rows(summary: Summary) -> list[list[str]]:
     for label, result in named(summary.results):
         found += [
             [
-                label, one_line(name), *_with_bounds(count.net), _figure(count.median),
-                _figure(count.mad), _ANSWERS[count.deterministic],
+                label, one_line(name), *_with_bounds(count.net), significant(count.median),
+                significant(count.mad), _ANSWERS[count.deterministic],
             ]
             for name, count in result.counts.items()
         ]  # fmt: skip

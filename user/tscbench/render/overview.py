@@ -2,7 +2,7 @@
 
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render.labels import named
-from tscbench.render.text import UNAVAILABLE, bounds_of, number
+from tscbench.render.text import UNAVAILABLE, bounds_of, number, significant
 from tscbench.words import each_once
 
 
@@ -18,22 +18,16 @@ def caption(summary: Summary) -> str:
     )
 
 
-def _gross(value: float | None) -> str:
-    if value is None:
-        return UNAVAILABLE
-    return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
-
-
 def rows(summary: Summary) -> list[list[str]]:
     found = [["snippet", summary.unit, "95% interval", "ns", "samples", "min", "mean", "sd", "p99"]]
     for label, result in named(summary.results):
         net, gross = result.cost.net, result.gross
         exact = net.low is not None and net.low == net.high
         found.append([
-            label, _gross(net.value) if exact or not summary.machine else number(net.value, 2),
+            label, significant(net.value) if exact or not summary.machine else number(net.value, 2),
             "exact" if exact else bounds_of(net, 2) or UNAVAILABLE,
             number(result.cost.ns.value, 2), number(gross.count),
-            *map(_gross, (gross.minimum, gross.mean, gross.deviation, gross.p99)),
+            *map(significant, (gross.minimum, gross.mean, gross.deviation, gross.p99)),
         ])  # fmt: skip
     return found
 

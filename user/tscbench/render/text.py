@@ -27,6 +27,12 @@ def number(value: float | None, decimals: int = 0) -> str:
     return UNAVAILABLE if value is None else f"{value:z.{decimals}f}"
 
 
+def significant(value: float | None) -> str:
+    if value is None:
+        return UNAVAILABLE
+    return f"{value:z.4g}" if abs(value) < 1000 else f"{value:.0f}"
+
+
 def bounds_of(interval: "Interval", decimals: int) -> str:
     if interval.low == interval.high:
         return ""
