@@ -31,6 +31,7 @@ need xz-utils command -v xz
 need pahole command -v pahole
 if [ "$1" = test ]; then
 	need clang-format command -v clang-format
+	need ccache command -v ccache
 	need sparse command -v sparse
 	need e2fsprogs command -v mke2fs
 	need procps command -v pgrep

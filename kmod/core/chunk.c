@@ -33,6 +33,15 @@ void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		chunk->code = tsb_code_span(snippet, code);
 }
 
+/* What follows here differs between a snippet and its twin, so it waits for the read. */
+static u64 fenced_sample(const struct tsb_chunk *chunk)
+{
+	u64 ticks = chunk->window(chunk->series->param, chunk->state);
+
+	__asm__ __volatile__("lfence" : : : "memory");
+	return ticks;
+}
+
 static void sample_and_count(struct tsb_chunk *chunk, u64 *ticks)
 {
 	struct tsb_counting *counting = chunk->set->counting;
@@ -40,7 +49,7 @@ static void sample_and_count(struct tsb_chunk *chunk, u64 *ticks)
 	u64 before[TSB_MAX_COUNTERS];
 
 	tsb_meters_read(counting->meters, before);
-	*ticks = chunk->window(chunk->series->param, chunk->state);
+	*ticks = fenced_sample(chunk);
 	tsb_meters_read(counting->meters, counts);
 	for (u32 i = 0; i < chunk->set->plan->counters.count; i++)
 		counts[i] -= before[i];
@@ -61,7 +70,7 @@ static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
 	if (chunk->set->counting)
 		sample_and_count(chunk, ticks);
 	else
-		*ticks = chunk->window(series->param, chunk->state);
+		*ticks = fenced_sample(chunk);
 	right = !snippet->check || snippet->check(series->param, series->state);
 	if (snippet->after_sample)
 		snippet->after_sample(series->param, series->state);

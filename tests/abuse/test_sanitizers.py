@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support import run_lines, trees
-from support.project import ROOT, records
+from support.project import ROOT, WITH_CCACHE, records
 from support.shell import booted
 from tscbench.targets import guest_command, kernels
 from tscbench.targets.qemu import Hardware
@@ -23,7 +23,7 @@ def collector():
     subprocess.run(
         ["make", "-s", "-f", "user/collect/Makefile", f"OUT={path.parent}", path,
          f"SANITIZERS={SANITIZERS}", "CFLAGS=-O1"],
-        cwd=ROOT, check=True,
+        cwd=ROOT, env=WITH_CCACHE, check=True,
     )  # fmt: skip
     return path
 

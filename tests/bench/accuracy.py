@@ -7,6 +7,9 @@ from bench.machine import LOADS, run, under
 
 LATENCIES = {"add": 1, "crc32": 3}
 LINKS = range(1, 31)
+# By how deep the anchor's tree is from them. RAX and RSI are param and state.
+LEAVES = ["rbx", "rcx", "rdx", "rdi", "r8", "r9"]
+SHALLOW, SHALLOWEST = ["r10", "r11", "r12", "r13"], ["r14"]
 # Where a chain starts: its declaration, and its register. Loading the constant takes a cycle.
 STARTS = {
     "param": ("", "param"),
@@ -14,7 +17,7 @@ STARTS = {
     "state": ("", "state"),
 } | {
     name: (f'register unsigned long x asm("{name}"); asm volatile("" : "=r"(x));', "x")
-    for name in ("rbx", "r8", "r13")
+    for name in LEAVES + SHALLOW + SHALLOWEST
 }
 FEW_LINKS = (1, 8, 30)
 
@@ -23,7 +26,7 @@ def _write(path):
     lines = ["#include <tscbench/snippet.h>"]
     for start, (declaration, variable) in STARTS.items():
         for instruction in LATENCIES:
-            for links in LINKS if start in ("param", "constant") else FEW_LINKS:
+            for links in LINKS if start == "param" else FEW_LINKS:
                 code = f".rept {links}; {instruction} %0, %0; .endr"
                 body = f'{declaration} asm volatile("{code}" : "+r"({variable}));'
                 lines.append(f"TSCBENCH({start}_{instruction}_{links:02}) {{ {body} }}")
@@ -50,16 +53,17 @@ def _goals(errors, load):
         return max(abs(error) for start in starts for error, _, _ in errors[start])
 
     exact = share(["param"], lambda error, known, _: abs(error) <= max(0.25, known / 200))
-    close = share(STARTS.keys() - {"param"}, lambda error, *_: abs(error) <= 1)
+    elsewhere = ["constant", "state", *LEAVES]
+
+    def close(starts):
+        return share(starts, lambda error, *_: abs(error) <= 1)
+
     return [
         Goal(f"{load}, from param: % within 0.25 cycle or 0.5%", exact, least=95),
         Goal(f"{load}, from param: worst error, cycles", worst("param"), 0.5),
-        Goal(f"{load}, from elsewhere: % within 1 cycle", close, least=95),
-        Goal(
-            f"{load}, from elsewhere but R13: worst error, cycles",
-            worst(*STARTS.keys() - {"param", "r13"}),
-            1.5,
-        ),
+        Goal(f"{load}, from elsewhere but R10-R14: % within 1 cycle", close(elsewhere), least=95),
+        Goal(f"{load}, in R10-R14: % within 1 cycle", close(SHALLOW + SHALLOWEST)),
+        Goal(f"{load}, in all but R14: worst error, cycles", worst(*elsewhere, *SHALLOW), 1.5),
         Goal(
             f"{load}: % of intervals that hold the known cost",
             share(STARTS, lambda *chain: chain[2]),

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support import full_guest, matrix, strict_build
-from support.project import ROOT, records
+from support.project import ROOT, WITH_CCACHE, records
 from tscbench.targets import native
 
 WAYS = ["wheel", "sdist", "git"]
@@ -38,7 +38,7 @@ def installed(tmp_path_factory):
     for way, source in zip(WAYS, (wheel, sdist, f"git+{tree.as_uri()}"), strict=True):
         run(sys.executable, "-m", "venv", "--without-pip", folder / way)
         pip = [sys.executable, "-m", "pip", "--python", folder / way / "bin/python"]
-        run(*pip, "install", "--no-compile", source, cwd=folder)
+        run(*pip, "install", "--no-compile", source, cwd=folder, env=WITH_CCACHE)
     return {way: folder / way for way in WAYS}
 
 

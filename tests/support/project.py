@@ -1,13 +1,18 @@
 """The project's paths, and its command as a user runs it."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+from tscbench.targets import cache
+
 ROOT = Path(__file__).resolve().parents[2]
 SNIPPETS = ROOT / "tests/snippets"
 TSCBENCH = Path(sys.executable).with_name("tscbench")
+# For the tests that build the collector yet again.
+WITH_CCACHE = os.environ | {"CC": "ccache cc", "CCACHE_DIR": str(cache.root() / "ccache")}
 
 
 def tscbench(*arguments, code=0, **options):

@@ -12,15 +12,16 @@
  * every body reads 2 or 3 cycles high. And it consumes the body's results: a
  * fence alone does not wait out the last instruction's latency on Zen 3.
  *
- * The two moves depend on each other, and set its length; 16 bits wide, they
- * merge with the old value and cannot be renamed away. So a result in RAX or
- * RSI, where param and state are, is timed exactly. The comparisons fit in
- * their shadow, and a result in those registers reads 1 cycle low. With a
- * fourth comparison Zen 3 needs a third cycle, and every body reads 1 lower.
+ * It is a tree of sums, three deep, and takes the twin three cycles. So a result
+ * at one of its eight leaves is timed exactly. Four more registers, two deep,
+ * read 1 cycle low, and the last two 2 low. With a twelfth instruction Zen 3
+ * needs a fourth cycle for the twin, and every body reads 1 lower.
  */
-#define __TSCBENCH_ANCHOR                                          \
-	"mov %%si, %%ax; mov %%di, %%ax; cmp %%ecx, %%edx;"        \
-	"cmp %%r8, %%r9; cmp %%r10, %%rbx;"
+#define __TSCBENCH_ANCHOR                                                      \
+	"add %%ecx, %%eax; add %%edx, %%esi; add %%r8d, %%edi; add %%r9d, %%ebx;" \
+	"add %%eax, %%esi; add %%edi, %%ebx;"                                  \
+	"add %%r11d, %%r10d; lea (%%r12, %%r13), %%ecx; cmp %%r14, %%rbp;"     \
+	"cmp %%esi, %%ebx; cmp %%ecx, %%r10d;"
 
 #define __TSCBENCH_KEEP1(w) "a"(w)
 #define __TSCBENCH_KEEP2(w, x) "a"(w), "S"(x)
@@ -60,7 +61,8 @@
 				__TSCBENCH_STOP_##method                       \
 				: [tsc] "=S"(stop), "+r"(r15)                  \
 				:                                              \
-				: "rax", "rbx", "rcx", "rdx", "cc", "memory"); \
+				: "rax", "rbx", "rcx", "rdx", "rdi", "r10",    \
+				  "cc", "memory");                             \
 			return stop - r15;                                     \
 		}                                                              \
 	}

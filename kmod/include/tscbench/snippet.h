@@ -19,8 +19,8 @@
 
 #include <tscbench/fence.h>
 
-/* Rises whenever the layout of struct tscbench_snippet changes. */
-#define TSCBENCH_SNIPPET_VERSION 3
+/* Rises whenever struct tscbench_snippet or the code of a window changes. */
+#define TSCBENCH_SNIPPET_VERSION 4
 #define TSCBENCH_NAME_SIZE 64
 
 #define __TSCBENCH_ENUMERATE(method, prefix) prefix##method,

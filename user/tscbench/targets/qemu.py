@@ -16,7 +16,7 @@ from tscbench.targets.link import Link
 STARTED = "tscbench: guest started"
 _CONSOLE_LINES = 80
 _COMMAND_LINE = "console=ttyS0 loglevel=5 printk.time=0 panic_on_warn=1 oops=panic panic=-1 nokaslr"
-# Under icount a wait is executed instruction by instruction, and calibrating timers is mostly waits.
+# Calibrating a timer is a busy wait, which icount makes very slow.
 _WITHOUT_CALIBRATIONS = "nolapic_timer no_timer_check tsc_early_khz=1000000"
 
 # The second serial port carries the script's input and output; stty also drains it.
@@ -101,12 +101,13 @@ def _write_initramfs(
 def command(kernel: Kernel, hardware: Hardware) -> list[str]:
     # With a thread for each CPU, QEMU 7.2 can run a stale int3 while the kernel patches its text.
     accelerator = "tcg" if hardware.cpus == 1 else "tcg,thread=single"
+    trimming = _WITHOUT_CALIBRATIONS if hardware.icount else ""
     words = [
         tools.find("qemu-system-x86_64"),
         "-accel", accelerator, "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
         "-cpu", hardware.model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
         "-kernel", str(kernel.image), "-initrd", "initramfs",
-        "-append", f"{_COMMAND_LINE} {_WITHOUT_CALIBRATIONS * hardware.icount} {hardware.parameters}",
+        "-append", f"{_COMMAND_LINE} {trimming} {hardware.parameters}",
         "-serial", "file:console",
         "-chardev", "stdio,id=link,signal=off", "-serial", "chardev:link",
     ]  # fmt: skip
