@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Hazard: in ring 0 a sample may run with IRQs or preemption off. They are
- * restored after every sample, the thread yields about once a millisecond, and a
- * sample over the budget ends the run. A body that never returns cannot be
- * rescued.
+ * Hazard: in ring 0 a sample may run with IRQs or preemption off. IRQs come back
+ * after every sample, and preemption as soon as a task waits. The thread yields
+ * about once a millisecond, and a sample over the budget ends the run. A body
+ * that never returns cannot be rescued.
  */
 #include "chunk.h"
 #include "counting.h"
@@ -77,40 +77,50 @@ static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
 	return right ? TSB_FAULT_NONE : TSB_FAULT_OUTPUT;
 }
 
-/* Inlined twice: with constant arguments, all that the usual case lacks folds away. */
-static __always_inline void sample(struct tsb_chunk *chunk,
-				   enum tscbench_context context, bool fpu,
-				   bool extras)
+static void loop_with_extras(struct tsb_chunk *chunk)
 {
-	struct tsb_guard guard = { .context = context,
-				   .fpu = fpu,
+	struct tsb_guard guard = { .context = chunk->series->context,
+				   .fpu = chunk->series->fpu,
+				   .cpu = chunk->set->plan->request.cpu };
+
+	do {
+		u64 *ticks = &chunk->set->chunk[chunk->taken++];
+		enum tsb_fault fault = tsb_enter(&guard);
+
+		if (!fault) {
+			u64 start = tsb_now(), held;
+
+			fault = sample_with_extras(chunk, ticks);
+			held = tsb_now() - start;
+			chunk->longest = max_t(u64, held, *ticks);
+		}
+		chunk->fault = tsb_leave(&guard, fault);
+	} while (chunk->taken < chunk->wanted && !chunk->fault &&
+		 chunk->longest < chunk->slice && !tsb_should_yield());
+}
+
+/* The usual case. Out of line, its values all fit in registers. */
+static noinline void loop_plainly(struct tsb_chunk *chunk)
+{
+	struct tsb_guard guard = { .context = TSB_QUIETEST_CONTEXT,
 				   .cpu = chunk->set->plan->request.cpu };
 	const tscbench_window window = chunk->window;
 	const unsigned long param = chunk->series->param;
 	void *const state = chunk->state;
-	const u64 slice = chunk->slice;
-	u64 *next = chunk->set->chunk, *const end = next + chunk->wanted;
-	u64 held = 0;
-	enum tsb_fault fault;
+	u64 *next = chunk->set->chunk, *const end = next + chunk->wanted, ticks;
+	enum tsb_fault fault = tsb_enter(&guard);
 
-	do {
-		fault = tsb_enter(&guard);
-		if (likely(!fault) && !extras) {
-			held = *next = window(param, state);
-		} else if (!fault) {
-			u64 start = tsb_now();
-
-			fault = sample_with_extras(chunk, next);
-			held = tsb_now() - start;
-			held = max_t(u64, held, *next);
-		}
-		fault = tsb_leave(&guard, fault);
-	} while (likely(++next < end && !fault && held < slice &&
-			!tsb_should_yield()));
-
+	if (fault) {
+		chunk->fault = tsb_leave(&guard, fault);
+		return;
+	}
+	do
+		ticks = *next++ = window(param, state);
+	while (likely(ticks < chunk->slice && tsb_let_irqs_in(&guard) &&
+		      next < end));
+	chunk->fault = tsb_leave(&guard, TSB_FAULT_NONE);
+	chunk->longest = next[-1];
 	chunk->taken = next - chunk->set->chunk;
-	chunk->longest = held;
-	chunk->fault = fault;
 }
 
 static void sample_here(void *argument)
@@ -119,12 +129,14 @@ static void sample_here(void *argument)
 	const struct tsb_series *series = chunk->series;
 	const struct tscbench_snippet *snippet = series->snippet;
 
+	chunk->taken = 0;
+	chunk->longest = 0;
 	if (series->context != TSB_QUIETEST_CONTEXT || series->fpu ||
 	    series->cold || snippet->before_sample || snippet->check ||
 	    snippet->after_sample || chunk->set->counting)
-		sample(chunk, series->context, series->fpu, true);
+		loop_with_extras(chunk);
 	else
-		sample(chunk, TSB_QUIETEST_CONTEXT, false, false);
+		loop_plainly(chunk);
 }
 
 static int judge(const struct tsb_chunk *chunk)

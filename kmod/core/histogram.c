@@ -18,8 +18,7 @@ static int by_value(const void *left, const void *right)
 void tsb_histogram_reset(struct tsb_histogram *histogram, u32 step)
 {
 	while (histogram->used)
-		histogram->slots[histogram->used_slots[--histogram->used]] =
-			(struct tsb_bin){ 0, 0 };
+		histogram->keys[histogram->used_slots[--histogram->used]] = 0;
 	memset(&histogram->overflow, 0, sizeof(histogram->overflow));
 	histogram->step = step;
 }
@@ -27,9 +26,10 @@ void tsb_histogram_reset(struct tsb_histogram *histogram, u32 step)
 void tsb_histogram_sort(struct tsb_histogram *histogram)
 {
 	for (u32 i = 0; i < histogram->used; i++) {
-		histogram->sorted[i] =
-			histogram->slots[histogram->used_slots[i]];
-		histogram->sorted[i].value--;
+		u32 slot = histogram->used_slots[i];
+
+		histogram->sorted[i].value = histogram->keys[slot] - 1;
+		histogram->sorted[i].count = histogram->counts[slot];
 	}
 	tsb_sort(histogram->sorted, histogram->used, by_value);
 }
@@ -77,30 +77,32 @@ static void spill(struct tsb_histogram *histogram, u64 value, u64 times)
 
 void tsb_histogram_add(struct tsb_histogram *histogram, u64 value, u64 times)
 {
-	struct tsb_bin *slots = histogram->slots;
+	u64 *keys = histogram->keys;
 	u32 slot = home_slot(value);
 
-	while (slots[slot].value && slots[slot].value != value + 1)
-		slot = (slot + 1) % ARRAY_SIZE(histogram->slots);
-	if (!slots[slot].value) {
+	while (keys[slot] && keys[slot] != value + 1)
+		slot = (slot + 1) % ARRAY_SIZE(histogram->keys);
+	if (!keys[slot]) {
 		if (histogram->used == TSB_MAX_BINS) {
 			spill(histogram, value, times);
 			return;
 		}
-		slots[slot].value = value + 1;
+		keys[slot] = value + 1;
+		histogram->counts[slot] = 0;
 		histogram->used_slots[histogram->used++] = slot;
 	}
-	slots[slot].count += times;
+	histogram->counts[slot] += times;
 }
 
 void tsb_histogram_add_samples(struct tsb_histogram *histogram,
 			       const u64 *samples, u32 count)
 {
+#pragma GCC unroll 8
 	for (u32 i = 0; i < count; i++) {
-		struct tsb_bin *bin = &histogram->slots[home_slot(samples[i])];
+		u32 slot = home_slot(samples[i]);
 
-		if (likely(bin->value == samples[i] + 1))
-			bin->count++;
+		if (likely(histogram->keys[slot] == samples[i] + 1))
+			histogram->counts[slot]++;
 		else
 			tsb_histogram_add(histogram, samples[i], 1);
 	}

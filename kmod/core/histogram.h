@@ -16,8 +16,9 @@ struct tsb_histogram {
 	struct tsb_ensemble overflow;
 	u16 used_slots[TSB_MAX_BINS];
 	struct tsb_bin sorted[TSB_MAX_BINS];
-	/* A hash table. Values are stored plus one, so that 0 is a free slot. */
-	struct tsb_bin slots[1 << TSB_SLOT_BITS];
+	/* A hash table. A key is the value plus one, so that 0 is a free slot. */
+	u64 keys[1 << TSB_SLOT_BITS];
+	u64 counts[1 << TSB_SLOT_BITS];
 };
 
 void tsb_histogram_reset(struct tsb_histogram *histogram, u32 step);

@@ -14,7 +14,7 @@ enum tsb_fault {
 	TSB_FAULT_OUTPUT,
 };
 
-/* The state of one sample between tsb_enter() and tsb_leave(). */
+/* The state between tsb_enter() and tsb_leave(). */
 struct tsb_guard {
 	enum tscbench_context context;
 	bool fpu;
@@ -54,6 +54,20 @@ static __always_inline enum tsb_fault tsb_enter(struct tsb_guard *guard)
 	return unlikely(raw_smp_processor_id() != guard->cpu) ?
 		       TSB_FAULT_MOVED :
 		       TSB_FAULT_NONE;
+}
+
+/* Between two samples with IRQs off. False if it is time for tsb_leave(). */
+static __always_inline bool tsb_let_irqs_in(const struct tsb_guard *guard)
+{
+	bool awaited;
+
+	if (unlikely(preempt_count() != guard->depth || !irqs_disabled()))
+		return false;
+	local_irq_enable();
+	/* Also the one instruction after STI, without which no IRQ gets in. */
+	awaited = need_resched();
+	local_irq_disable();
+	return !awaited;
 }
 
 /* Repairs what the body left unbalanced. */
@@ -97,6 +111,7 @@ typedef unsigned long long u64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define READ_ONCE(x) (*(const volatile __typeof__(x) *)&(x))
 #define WRITE_ONCE(x, value) (*(volatile __typeof__(x) *)&(x) = (value))
+#define noinline __attribute__((__noinline__))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
@@ -110,6 +125,7 @@ typedef unsigned long long u64;
 #define tsb_nap() usleep(100)
 #define TSB_QUIETEST_CONTEXT TSCBENCH_TASK
 #define tsb_enter(guard) ((void)(guard), TSB_FAULT_NONE)
+#define tsb_let_irqs_in(guard) true
 #define tsb_leave(guard, fault) (fault)
 
 #endif

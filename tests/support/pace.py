@@ -4,9 +4,14 @@ MOST = 60
 _PARAMETERS = "/sys/module/tscbench_driver/parameters"
 
 
+def _measure(shell):
+    window = int(shell.run("stopwatch plain=1 ensembles=2 samples=100000")["min_ticks"])
+    elapsed, laps = map(int, shell(f"cat {_PARAMETERS}/elapsed {_PARAMETERS}/laps").split())
+    return elapsed / laps - window
+
+
 def instructions_outside_a_window(shell):
     """For each sample: the loop, the IRQ handling, the histogram and the timer's interrupts."""
-    shell.read("calibration")
-    window = int(shell.run("stopwatch plain=1 ensembles=2 samples=100000")["min_ticks"])
-    elapsed, calls = map(int, shell(f"cd {_PARAMETERS}; cat elapsed laps; cd /").split())
-    return elapsed / calls - window
+    # The kernel's own threads share the CPU, most of all just after booting.
+    shell("sleep 5")
+    return min(_measure(shell), _measure(shell))

@@ -40,13 +40,13 @@
 /*
  * In our own methods the body overlaps neither read. They stop with RDTSCP: on
  * Zen 3 a closing RDTSC takes 8 cycles more or less by what ran before the
- * ensemble, and the twin does not cancel that. An LFENCE after RDTSCP would cost
- * 21 cycles, only to hold back a loop that the twin shares; the sampler has its
- * own before hooks. MFENCE would begin under the body and hide 4 cycles of it,
- * so an LFENCE comes first. Paoloni's three are as he printed them.
+ * ensemble, and the twin does not cancel that. The few instructions after RDTSCP
+ * move its reading by a cycle, so NOPs keep each window's own epilogue away; an
+ * LFENCE there would cost 21 cycles. MFENCE would begin under the body and hide
+ * 4 cycles of it, so an LFENCE comes first. Paoloni's three are as he printed them.
  */
 #define __TSCBENCH_START_lfence    "lfence;" __TSCBENCH_OPEN "lfence;"
-#define __TSCBENCH_STOP_lfence     "rdtscp;" __TSCBENCH_SAVE
+#define __TSCBENCH_STOP_lfence     "rdtscp; .rept 8; nop; .endr;" __TSCBENCH_SAVE
 #define __TSCBENCH_START_serialize __TSCBENCH_SERIALIZE __TSCBENCH_OPEN "lfence;"
 #define __TSCBENCH_STOP_serialize  "lfence;" __TSCBENCH_SERIALIZE "rdtsc; lfence;" __TSCBENCH_SAVE
 #define __TSCBENCH_START_mfence    "mfence;" __TSCBENCH_START_lfence

@@ -39,7 +39,7 @@
 	unsigned long long body##_##method##_##alignment(unsigned long input,  \
 							 void *state)          \
 	{                                                                      \
-		unsigned long long start, stop;                                \
+		unsigned long long start, stop, ticks;                         \
 		unsigned long param;                                           \
 									       \
 		{                                                              \
@@ -59,11 +59,12 @@
 									       \
 			__asm__ __volatile__(__TSCBENCH_ANCHOR                 \
 				__TSCBENCH_STOP_##method                       \
-				: [tsc] "=S"(stop), "+r"(r15)                  \
+				"mov %[tsc], %%rax; sub %%r15, %%rax"          \
+				: [tsc] "=S"(stop), "=a"(ticks), "+r"(r15)     \
 				:                                              \
-				: "rax", "rbx", "rcx", "rdx", "rdi", "r10",    \
-				  "cc", "memory");                             \
-			return stop - r15;                                     \
+				: "rbx", "rcx", "rdx", "rdi", "r10", "cc",     \
+				  "memory");                                   \
+			return ticks;                                          \
 		}                                                              \
 	}
 
