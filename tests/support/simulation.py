@@ -37,8 +37,11 @@ def add_run(recording, ensembles, snippet="body", method="lfence", plain=0):
     recording.runs[number] = result.Run(start, ensembles, end=result.RunEnd(number, "done", ""))
 
 
-def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0):
-    """`cost` takes the alignment and whether the sibling is busy, and gives cycles."""
+def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0, stealthy=False):
+    """`cost` takes the alignment and whether the sibling is busy, and gives cycles.
+
+    A `stealthy` sibling slows the add chain, and not the NOPs.
+    """
     random = np.random.default_rng(seed)
     ensembles = []
     for index in range(sets * 32):
@@ -48,8 +51,8 @@ def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0):
             "twin": (0, 0),
             "reference_short": (32, 32 * imul),
             "reference_long": (160, 160 * imul),
-            "reference_add": (192, 192 * add),
-            "canary": (400, 130 if busy(index) else 66),
+            "reference_add": (192, 192 * add * (1.017 if busy(index) else 1)),
+            "canary": (400, 130 if busy(index) and not stealthy else 66),
         }
         for role, (length, cycles) in bodies.items():
             ticks = (FENCE_CYCLES + cycles) * TICKS_PER_CYCLE

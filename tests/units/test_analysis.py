@@ -68,6 +68,14 @@ def test_too_few_quiet_rounds_give_a_warning_and_no_claim_of_precision(busy, war
     assert warning in " ".join(result.warnings)
 
 
+def test_a_sibling_that_only_the_add_chain_shows():
+    mostly = analyse(copy_cost, sets=32, busy=lambda index: index > 300, stealthy=True)
+    assert mostly.cost.net.value == pytest.approx(109, abs=0.5)
+    always = analyse(copy_cost, busy=lambda index: True, stealthy=True)
+    assert not always.cost.precise
+    assert "so the cost may be high" in always.warnings[0]
+
+
 def test_alignments_weigh_alike_and_their_spread_is_reported():
     result = analyse(lambda alignment, _: 242 if alignment < 2 else 123)
     assert result.cost.net.value == pytest.approx((2 * 242 + 14 * 123) / 16, abs=0.5)

@@ -21,6 +21,8 @@ _LEAST_QUIET_ROUNDS = 64
 _LEAST_QUIET_SHARE = 0.25
 # Every core with SMT retires at least four NOPs a cycle when it is alone.
 _SLOWEST_LONE_NOP = 0.275
+# Alone, an add takes one cycle to a thousandth, which it takes many rounds to see.
+_SLOWEST_LONE_ADD, _ROUNDS_TO_JUDGE_ADDS = 1.008, 31
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,17 @@ def _per_link(rounds: Rounds, role: str, imul: Floats) -> Floats:
     return (rounds.means[role] - fences) / rounds.lengths[role]
 
 
+def _running_median(values: Floats, width: int) -> Floats:
+    padded = np.pad(values, width // 2, mode="reflect")
+    smooth: Floats = np.median(sliding_window_view(padded, width), axis=1)
+    return smooth
+
+
 def _imul_ticks(rounds: Rounds) -> Floats:
     extra = rounds.lengths["reference_long"] - rounds.lengths["reference_short"]
     raw = (rounds.means["reference_long"] - rounds.means["reference_short"]) / extra
-    # A running median follows the clock's frequency, but not one disturbed ensemble.
-    padded = np.pad(raw, _SMOOTHING_ROUNDS // 2, mode="reflect")
-    smooth: Floats = np.median(sliding_window_view(padded, _SMOOTHING_ROUNDS), axis=1)
-    return smooth
+    # This follows the clock's frequency, but not one disturbed ensemble.
+    return _running_median(raw, _SMOOTHING_ROUNDS)
 
 
 def ticks_per_cycle(rounds: Rounds) -> Floats | None:
@@ -81,11 +87,30 @@ def _bests(canary: Floats, groups: Integers) -> list[float]:
     return sorted(canary[groups == one].min() for one in np.unique(groups))
 
 
+def _slow_adds(add: Floats) -> NDArray[np.bool_]:
+    """A sibling that leaves the front end alone can still take the ALUs."""
+    if len(add) < _ROUNDS_TO_JUDGE_ADDS:
+        return np.full(len(add), False)
+    smooth = _running_median(add, _ROUNDS_TO_JUDGE_ADDS)
+    # About two standard errors of that median.
+    chance = 4 * np.median(abs(add - smooth)) / math.sqrt(_ROUNDS_TO_JUDGE_ADDS)
+    slow: NDArray[np.bool_] = smooth > _SLOWEST_LONE_ADD + chance
+    return slow
+
+
 def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
+    imul = _imul_ticks(rounds)
+    nop, add = (_per_link(rounds, role, imul) / cycle for role in ("canary", "reference_add"))
     canary = rounds.means["canary"] / cycle
     # A sibling that wakes in mid-round shows in a neighbour's canary.
     worst = sliding_window_view(np.pad(canary, 1, mode="edge"), 3).max(axis=1)
-    quiet = worst <= np.quantile(worst, 0.005) * _QUIET_MARGIN
+    limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
+    crowded = np.full(len(rounds), False)
+    crowded[worst <= limit] = _slow_adds(add[worst <= limit])
+    always_crowded = np.array_equal(crowded, worst <= limit)
+    if not always_crowded:
+        worst = np.where(crowded, worst * _BUSY_MARGIN, worst)
+    quiet = worst <= limit
 
     # Enough rounds, from enough sets, at every alignment.
     wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
@@ -95,13 +120,11 @@ def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
         _bests(worst, rounds.alignments)[-1],
     )
     used = quiet | (worst <= needed)
-    imul = _imul_ticks(rounds)
-    nop, add = (_per_link(rounds, role, imul) / cycle for role in ("canary", "reference_add"))
     return Quiet(
         rounds=used,
         enough=bool(np.array_equal(used, quiet)),
         share=float(quiet.mean()),
-        always_slow=bool(np.median(nop[quiet]) > _SLOWEST_LONE_NOP),
+        always_slow=always_crowded or bool(np.median(nop[quiet]) > _SLOWEST_LONE_NOP),
         nop=float(np.median(nop[used])),
         add=float(np.median(add[used])),
         busy=canary > np.median(canary[quiet]) * _BUSY_MARGIN,

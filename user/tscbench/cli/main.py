@@ -1,5 +1,7 @@
 """The `tscbench` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -56,6 +58,8 @@ def _fail(message: str, code: int) -> None:
 
 
 def main() -> None:
+    # Collecting NumPy's and SciPy's objects on the way out would be a tenth of a short run.
+    atexit.register(gc.freeze)
     # Like Ctrl-C, these must unload what we loaded.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
