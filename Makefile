@@ -56,8 +56,9 @@ format: $(VENV)/.test
 	@clang-format -i $(C_FILES)
 
 # W=1, sparse and objtool need each kernel's headers, so they are among the tests.
+# The guests often wait, so two cores carry three workers.
 test: setup lint
-	$(VENV)/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder $(PYTEST)
+	$(VENV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(PYTEST)
 
 quick: setup lint
 	$(VENV)/bin/pytest -n 2 tests/units $(addprefix tests/commands/test_,show.py doctor.py tune.py)

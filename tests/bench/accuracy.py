@@ -1,6 +1,8 @@
 """Chains of known cost that are not the reference, with default settings."""
 
 from collections import defaultdict
+from dataclasses import dataclass, replace
+from statistics import mean
 
 from bench.goal import Goal
 from bench.machine import LOADS, run, under
@@ -33,43 +35,52 @@ def _write(path):
     path.write_text("\n".join(lines))
 
 
-def _errors(results):
-    """By start: each chain's error, its known cost, and whether the interval holds that."""
+@dataclass
+class Chain:
+    error: float
+    known: int
+    in_interval: bool
+    warned: bool
+
+    @property
+    def exact(self):
+        return abs(self.error) <= max(0.25, self.known / 200)
+
+    @property
+    def close(self):
+        return abs(self.error) <= 1
+
+
+def _by_start(results):
     found = defaultdict(list)
     for result in results:
         start, instruction, links = result["snippet"].split("_")
         known = int(links) * LATENCIES[instruction] + (start == "constant")
         cost = result["cost"]
-        found[start].append((cost["value"] - known, known, cost["low"] <= known <= cost["high"]))
+        inside = cost["low"] <= known <= cost["high"]
+        found[start].append(Chain(cost["value"] - known, known, inside, bool(result["warnings"])))
     return found
 
 
-def _goals(errors, load):
-    def share(starts, test):
-        chains = [chain for start in starts for chain in errors[start]]
-        return 100 * sum(test(*chain) for chain in chains) / len(chains)
+def _goals(chains, load):
+    def percent(quality, starts):
+        return 100 * mean(getattr(chain, quality) for start in starts for chain in chains[start])
 
     def worst(*starts):
-        return max(abs(error) for start in starts for error, _, _ in errors[start])
+        return max(abs(chain.error) for start in starts for chain in chains[start])
 
-    exact = share(["param"], lambda error, known, _: abs(error) <= max(0.25, known / 200))
     elsewhere = ["constant", "state", *LEAVES]
-
-    def close(starts):
-        return share(starts, lambda error, *_: abs(error) <= 1)
-
-    return [
-        Goal(f"{load}, from param: % within 0.25 cycle or 0.5%", exact, least=95),
-        Goal(f"{load}, from param: worst error, cycles", worst("param"), 0.5),
-        Goal(f"{load}, from elsewhere but R10-R14: % within 1 cycle", close(elsewhere), least=95),
-        Goal(f"{load}, in R10-R14: % within 1 cycle", close(SHALLOW + SHALLOWEST)),
-        Goal(f"{load}, in all but R14: worst error, cycles", worst(*elsewhere, *SHALLOW), 1.5),
-        Goal(
-            f"{load}: % of intervals that hold the known cost",
-            share(STARTS, lambda *chain: chain[2]),
-            least=90,
-        ),
+    silent = sum(not (chain.exact or chain.warned) for chain in chains["param"])
+    goals = [
+        Goal("from param: % within 0.25 cycle or 0.5%", percent("exact", ["param"]), least=95),
+        Goal("from param: outside that with no warning", silent),
+        Goal("from param: worst error, cycles", worst("param"), 0.5),
+        Goal("from elsewhere but R10-R14: % within 1 cycle", percent("close", elsewhere), least=95),
+        Goal("in R10-R14: % within 1 cycle", percent("close", SHALLOW + SHALLOWEST)),
+        Goal("in all but R14: worst error, cycles", worst(*elsewhere, *SHALLOW), 1.5),
+        Goal("% of intervals that hold the known cost", percent("in_interval", STARTS), least=90),
     ]
+    return [replace(goal, what=f"{load}, {goal.what}") for goal in goals]
 
 
 def measure(folder):
@@ -78,9 +89,9 @@ def measure(folder):
     print(f"\n{'chains from':<20}{'count':>6}  errors, core cycles")
     for load in LOADS:
         with under(load):
-            errors = _errors(run(folder / "chains.c")["results"])
-        for start, chains in errors.items():
-            low, *_, high = sorted(error for error, _, _ in chains)
+            found = _by_start(run(folder / "chains.c")["results"])
+        for start, chains in found.items():
+            low, *_, high = sorted(chain.error for chain in chains)
             print(f"{f'{start}, {load}':<20}{len(chains):6}  {low:+.2f} to {high:+.2f}")
-        goals += _goals(errors, load)
+        goals += _goals(found, load)
     return goals

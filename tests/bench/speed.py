@@ -14,10 +14,12 @@ WINDOWS = 2_000_000
 PAPER_SIZE = ("--ensembles", 1000, "--samples", 100_000)
 
 
-def _engine_seconds():
-    line = f"empty plain=1 ensembles={WINDOWS // 100_000} samples=100000 cpu={CPU}"
+def _collect(windows, method="lfence"):
+    """The seconds by the collector's own account, and for its whole process."""
+    line = f"empty plain=1 ensembles={windows // 100_000} samples=100000 cpu={CPU} method={method}"
     command = [native.collector(), "--target", "user", "run", line]
-    return records(subprocess.check_output(command, text=True), "run_end")[0]["seconds"]
+    output, seconds = timed(subprocess.check_output, command)
+    return records(output.decode(), "run_end")[0]["seconds"], seconds
 
 
 def _calibrate(*options):
@@ -26,19 +28,22 @@ def _calibrate(*options):
 
 def measure(folder):
     peers = Peers(folder)
-    window = [_engine_seconds() / peers.bare_seconds("empty", WINDOWS) for _ in range(TURNS)]
+    window = [_collect(WINDOWS)[0] / peers.bare_seconds("empty", WINDOWS) for _ in range(TURNS)]
     half_before = peers.bare_seconds("empty", PAPER_SAMPLES // 2)
     _, whole = timed(run, "empty", *PAPER_SIZE)
     bare = half_before + peers.bare_seconds("empty", PAPER_SAMPLES // 2)
     calibrations = [_calibrate() for _ in range(5)]
-    full, ours = _calibrate("--method", calibrations[-1][0]["recommended"], *PAPER_SIZE)
-    assert full["methods"][0]["total_samples"] == PAPER_SAMPLES
+    method = calibrations[-1][0]["recommended"]
+    _, calibration = _calibrate("--method", method, *PAPER_SIZE)
+    _, ours = _collect(PAPER_SAMPLES, method)
     _, theirs = peers.paper("empty")
     return [
         Goal("a window, histogram included / the bare loop", median(window), 1.1),
         Goal("run empty, 1,000 x 100,000 / the bare loop", whole / bare, 3),
         Goal("calibrate, slowest of 5, seconds", max(seconds for _, seconds in calibrations), 3),
-        Goal(f"calibrate, 1,000 x 100,000 with {full['recommended']}, seconds", ours),
+        Goal(f"the paper's 10^8 samples, collected with {method}, seconds", ours),
         # On bare metal CPUID is cheap.
         Goal("the paper's method / that", theirs / ours, least=50 if IN_A_GUEST else None),
+        Goal("the paper's method / the bare loop, which is the limit", theirs / bare),
+        Goal("the paper's method / all of calibrate at that size", theirs / calibration),
     ]

@@ -7,18 +7,10 @@ from collections import Counter
 import pytest
 
 from support import docs, full_guest, paper
-from support.project import records, tscbench
+from support.project import ROOT, records, tscbench
 from tscbench.targets import kernels
 
 CLIENT = "python3 /netlink_client.py"
-ALLOCATION = """#include <linux/slab.h>
-#include <tscbench/snippet.h>
-
-TSCBENCH(alloc_free)
-{
-	kfree(kmalloc(param, GFP_ATOMIC));
-}
-"""
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +33,9 @@ def shell(bare):
 
 
 def test_run_file_builds_loads_measures_and_unloads(bare):
-    bare.put("mine.c", ALLOCATION)
+    bare.put("alloc.c", docs.files(ROOT / "docs/snippets.md")["alloc.c"])
     bare("dmesg -C")
-    bare("tscbench run mine.c --target kernel --param 64 --json > out.json", seconds=600)
+    bare("tscbench run alloc.c --target kernel --param 64 --json > out.json", seconds=600)
     output = json.loads(bare("cat out.json"))
     (result,) = output["results"]
     assert (output["target"], output["emulated"], output["partial"]) == ("kernel", True, False)

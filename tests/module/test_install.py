@@ -97,7 +97,7 @@ def guest(installed):
     if not os.environ.get("WHOLE_DKMS_BUILD"):
         for name in ("gcc-12", "x86_64-linux-gnu-gcc-12"):
             extra[f"usr/local/bin/{name}"] = ROOT / "tests/support/quick_gcc.sh"
-    with full_guest.booted(kernel, extra=extra) as shell:
+    with full_guest.booted(kernel, cpus=1, extra=extra) as shell:
         yield shell
 
 
@@ -148,7 +148,7 @@ def test_a_snippet_is_signed_with_dkmss_key_and_a_refusal_is_explained(guest):
     """This kernel has no way to learn a key; the debug kernel's tests load a signed snippet."""
     guest("echo 1 > /sys/module/module/parameters/sig_enforce")
     guest.put("/usr/local/bin/insmod", '#!/bin/sh\ncp "$1" /tmp/offered.ko; exec /sbin/insmod "$@"')
-    guest.put("one.c", "#include <tscbench/snippet.h>\nTSCBENCH(one) {}\n")
+    guest.put("one.c", "/* It is refused before its snippets are looked for. */\n")
     message = guest.attempt("chmod +x /usr/local/bin/insmod; tscbench run one.c", 600)[1]
     assert "does not know DKMS's. Run 'sudo mokutil --import /var/lib/dkms/mok.pub'" in message
     assert "DKMS module signing key" in guest("modinfo -F signer /tmp/offered.ko")

@@ -110,6 +110,8 @@ def booted(kernel, cpus=2, parameters="", extra=None):
         files = [*folder.glob("*.whl"), _write_overlay(kernel, folder, extra or {})]
         # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
         model = "max,-avx,-avx2,-fma,-f16c"
+        # Mitigations are slow to emulate, and the other guests have them.
+        parameters += " mitigations=off"
         hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)
         with qemu.boot(kernel, files, ENTER, hardware) as guest:
             yield Shell(guest)

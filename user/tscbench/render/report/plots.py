@@ -30,7 +30,7 @@ _STYLE: dict[Any, object] = {
     "svg.hashsalt": "tscbench",
     "font.size": 9,
     "figure.subplot.left": 0.17,
-    "figure.subplot.right": 0.97,
+    "figure.subplot.right": 0.95,
     "figure.subplot.bottom": 0.14,
     "figure.subplot.top": 0.9,
     "axes.spines.top": False,
@@ -182,6 +182,8 @@ def sweep(label: str, found: Sweep, summary: Summary) -> Plot:
             axes.plot(x, y, color=_ORANGE, linewidth=1, zorder=3)
         if doubling:
             _logarithmic(axes, "x")
+        if doubling and 0 < 20 * values.min() < values.max():
+            _logarithmic(axes, "y")
         axes.set(title=_short(label), xlabel="param", ylabel=f"net {summary.unit}")
 
     return Plot("sweep", label, "Cost against param, with intervals and the fitted lines", draw)
