@@ -32,7 +32,7 @@ def measure(folder):
         Goal(
             "10,000 x 100,000: the same", tenfold.collector_mib, round(paper.collector_mib + 1, 1)
         ),
-        Goal("1,000 x 100,000: the whole command, MiB", paper.mib),
+        Goal("1,000 x 100,000: the Python process, MiB", paper.mib),
         Goal("10,000 x 100,000: the same", tenfold.mib),
         Goal("for each further round, KiB", a_round, MOST_KIB_A_ROUND),
         Goal("1,000 x 100,000: module and collector (emulated), MiB", _module(1000, 100_000), 32),

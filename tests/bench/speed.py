@@ -43,7 +43,11 @@ def measure(folder):
         Goal("calibrate, slowest of 5, seconds", max(seconds for _, seconds in calibrations), 3),
         Goal(f"the paper's 10^8 samples, collected with {method}, seconds", ours),
         # On bare metal CPUID is cheap.
-        Goal("the paper's method / that", theirs / ours, least=50 if IN_A_GUEST else None),
+        Goal(
+            "the paper's method, extrapolated from a hundredth / that",
+            theirs / ours,
+            least=50 if IN_A_GUEST else None,
+        ),
         Goal("the paper's method / the bare loop, which is the limit", theirs / bare),
         Goal("the paper's method / all of calibrate at that size", theirs / calibration),
     ]

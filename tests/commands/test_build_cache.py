@@ -55,6 +55,11 @@ def test_a_build_is_reused_until_a_header_changes(product, tmp_path, capsys):
     second, _ = product()
     assert b"first text" in first
     assert b"other text" in second
+    header.write_text('#include "text.h"\n')
+    (tmp_path / "text.h").write_text('#define TEXT "far text"\n')
+    assert b"far text" in product()[0]
+    (tmp_path / "sub/text.h").write_text('#define TEXT "near text"\n')
+    assert b"near text" in product()[0]
     header.unlink()
     with pytest.raises(TscbenchError, match="No such file"):
         product()
@@ -94,6 +99,7 @@ def test_what_is_not_reused(builds, tmp_path, monkeypatch):
 
     assert builds("plain") == 1
     assert builds('asm(".incbin \\"data\\"");') == 2
+    assert builds('asm(".INCLUDE" " x");') == 2
     assert builds("edited", during=lambda: os.utime(tmp_path / "a.h", (2**32, 2**32))) == 2
     assert builds("damaged", between=damage) == 2
     assert builds("flags", between=lambda: monkeypatch.setenv("KCPPFLAGS", "-DX")) == 2

@@ -9,6 +9,7 @@
 /* clang-format off */
 #define __TSCBENCH_WRITE_CR0 "mov %%cr0, %%eax; mov %%eax, %%cr0;"
 #define __TSCBENCH_SAVE      "mov %%eax, %[low]; mov %%edx, %[high];"
+/* Two cycles deep: 16 bits wide, the moves depend on each other and are not renamed away. */
 #define __TSCBENCH_ANCHOR                                   \
 	"mov %%si, %%ax; mov %%di, %%ax; cmp %%ecx, %%edx;" \
 	"cmp %%ebx, %%ebp;"

@@ -155,8 +155,8 @@ def _doubts(estimate: Estimate, quiet: core.Quiet, machine: Machine) -> list[str
         doubts.append(_few_sets(estimate.sets))
     if quiet.always_slow:
         doubts.append(
-            "the canary was slow throughout, so the cost may be high: the SMT sibling was "
-            "always busy, or this core is narrow; idle the sibling or try another --cpu"
+            "the canary or the add chain was slow throughout, so the cost may be high: the SMT "
+            "sibling was always busy, or this core is narrow; idle the sibling or try another --cpu"
         )
     elif not quiet.enough:
         doubts.append(

@@ -15,9 +15,9 @@ import msgspec
 from tscbench.targets import cache
 
 _MOST_BYTES = 256 << 20
-_BUILD_VARIABLES = re.compile(r"K\w+FLAGS|CPATH|C_INCLUDE_PATH|LLVM|CROSS_COMPILE")
+_BUILD_VARIABLES = re.compile(r"K\w+FLAGS|C?PATH|C_INCLUDE_PATH|LLVM|CROSS_COMPILE")
 # The assembler reads these files, and the compiler does not list them.
-_HIDDEN_INPUT = re.compile(rb"\.inc(bin|lude)\s")
+_EMBEDS, _INCLUDES = (re.compile(word, re.I) for word in (rb"\.incbin\b", rb"\.include\b"))
 
 
 class _Build(msgspec.Struct):
@@ -31,11 +31,35 @@ def _digest(content: bytes) -> bytes:
     return hashlib.sha256(content).digest()
 
 
+def _content(path: Path) -> bytes:
+    """Of a folder, the names of its headers: a new one may hide one that was read before."""
+    if path.is_dir():
+        return b"/".join(sorted(os.fsencode(header.name) for header in path.glob("*.h")))
+    return path.read_bytes()
+
+
+def _inputs(folder: Path, read: list[Path], start: float) -> dict[str, bytes] | None:
+    """None if they may not be all that the build depends on."""
+    own = {path for path in read if path.is_relative_to(folder)}
+    beside = {path.parent for path in own} - {folder}
+    contents = {path: _content(path) for path in [*read, *beside]}
+    edited = (
+        max(os.path.getmtime(path), os.path.getctime(path)) for path in read if path.is_file()
+    )
+    if (
+        max(edited) > start
+        or any(map(_EMBEDS.search, contents.values()))
+        or any(_INCLUDES.search(contents[path]) for path in own)
+    ):
+        return None
+    return {str(path).removeprefix(f"{folder}/"): _digest(text) for path, text in contents.items()}
+
+
 def _recall(entry: Path, folder: Path) -> _Build | None:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, msgspec.DecodeError):
         kept = msgspec.msgpack.decode(entry.read_bytes(), type=_Build)
-        if all(_digest((folder / name).read_bytes()) == was for name, was in kept.inputs.items()):
-            entry.touch()
+        if all(_digest(_content(folder / name)) == was for name, was in kept.inputs.items()):
+            os.utime(entry)
             return kept
     return None
 
@@ -62,7 +86,7 @@ def reuse_or_make(
 ) -> None:
     """`make` gives the compiler's warnings, which are shown each time, and the files it read."""
     variables = sorted(item for item in os.environ.items() if _BUILD_VARIABLES.fullmatch(item[0]))
-    key = repr([recipe, variables, [_digest(source.read_bytes()) for source in sources]])
+    key = repr([recipe, variables, [_digest(_content(source)) for source in sources]])
     entry = cache.root() / "snippets" / _digest(key.encode()).hex()
     if kept := _recall(entry, folder):
         for product, content in zip(products, kept.products, strict=True):
@@ -75,12 +99,5 @@ def reuse_or_make(
     sys.stderr.write(warnings)
     # A build that cannot be kept is still good.
     with suppress(OSError, ValueError):
-        contents = {path: path.read_bytes() for path in [*sources, *read]}
-        edited_meanwhile = any(path.stat().st_mtime > start for path in contents)
-        own = (content for path, content in contents.items() if path.is_relative_to(folder))
-        if read and not edited_meanwhile and not any(map(_HIDDEN_INPUT.search, own)):
-            inputs = {
-                str(path).removeprefix(f"{folder}/"): _digest(content)
-                for path, content in contents.items()
-            }
+        if read and (inputs := _inputs(folder, [*sources, *read], start)):
             _store(entry, _Build(inputs, [path.read_bytes() for path in products], warnings))

@@ -46,29 +46,30 @@ def c_string(text: str | Path) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
 
 
-def _stage(file: SnippetFile, folder: Path) -> Path:
-    """Copies the file in, so that its path appears in no makefile or command."""
+def _stage(file: SnippetFile, folder: Path) -> tuple[Path, Path]:
+    """Copies the file in, so that its path appears in no makefile or command.
+
+    Returns the copy, and a link to the file's own folder.
+    """
     text = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
     copy = folder / f"{file.module}-body.c"
     copy.write_bytes(f"#line 1 {c_string(file.path.absolute())}\n".encode() + text)
-    (folder / f"{file.module}-folder").symlink_to(file.path.absolute().parent)
-    return copy
-
-
-def _recipe(files: list[SnippetFile]) -> list[object]:
-    """A new header beside a file may hide one that the last build read."""
-    neighbours = [sorted(file.path.parent.glob("*.h")) for file in files]
-    return [compiler_version(), neighbours]
+    home = folder / f"{file.module}-folder"
+    home.symlink_to(file.path.absolute().parent)
+    return copy, home
 
 
 def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
-    """Before Linux 6.13 the paths in kbuild's record are from the kernel's folder."""
-    names = re.findall(r"^  ([^\s$].*) \\$", os.fsdecode(record.read_bytes()), re.MULTILINE)
-    ours = (record.parent / name for name in names)
-    return [
-        path if path.exists() else kernel.headers / name
-        for path, name in zip(ours, names, strict=True)
+    """The compiler and the headers. Before Linux 6.13 paths are from the kernel's folder."""
+    text = os.fsdecode(record.read_bytes())
+    compiler = Path(tools.find(text.partition(":=")[2].split()[0]))
+    names = re.findall(r"^  ([^\s$].*) \\$", text, re.MULTILINE)
+    headers = [
+        record.parent / name if (record.parent / name).exists() else kernel.headers / name
+        for name in names
     ]
+    # A record that we cannot read must not pass for one of no headers.
+    return [compiler, *headers] if headers else []
 
 
 def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> list[Path]:
@@ -80,7 +81,7 @@ def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> li
     staged = [folder / "Kbuild", folder / "tscbench.symvers"]
     for file in files:
         (folder / f"{file.module}-licence.c").write_text(_LICENCE)
-        staged += [_stage(file, folder), folder / f"{file.module}-licence.c"]
+        staged += [*_stage(file, folder), folder / f"{file.module}-licence.c"]
         rules += [
             f"obj-m += {file.module}.o",
             f"{file.module}-y := {file.module}-body.o {file.module}-licence.o",
@@ -98,18 +99,18 @@ def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> li
         return warnings, [path for record in records for path in _read_by_kbuild(kernel, record)]
 
     modules = [folder / f"{file.module}.ko" for file in files]
-    recipe = [*_recipe(files), kernel.headers, build.fingerprint(kernel)]
+    recipe: list[object] = [kernel.headers, build.fingerprint(kernel)]
     build_cache.reuse_or_make(folder, recipe, staged, modules, make)
     return modules
 
 
 def _compile(file: SnippetFile, folder: Path) -> Path:
-    source = _stage(file, folder)
+    source, home = _stage(file, folder)
     arguments = [
         "-O2", "-Wall", "-Werror=implicit-function-declaration",
         "-falign-loops=1", "-falign-jumps=1", "-fno-pie", "-MD",
         f'-DKBUILD_MODNAME="{file.module}"', f"-I{native.INCLUDE}",
-        "-iquote", f"{file.module}-folder", "-c", source.name,
+        "-iquote", home.name, "-c", source.name,
     ]  # fmt: skip
 
     def make() -> tuple[str, list[Path]]:
@@ -124,7 +125,9 @@ def _compile(file: SnippetFile, folder: Path) -> Path:
         return warnings, [folder / name.replace("\\ ", " ") for name in names]
 
     product = source.with_suffix(".o")
-    build_cache.reuse_or_make(folder, [*_recipe([file]), arguments], [source], [product], make)
+    build_cache.reuse_or_make(
+        folder, [compiler_version(), arguments], [source, home], [product], make
+    )
     return product
 
 
