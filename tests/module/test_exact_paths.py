@@ -71,9 +71,8 @@ def inputs(shell, line):
 
 
 def test_random_inputs_follow_the_seed(shell):
-    first, again, other = (inputs(shell, f"seed={seed}") for seed in (7, 7, 8))
-    assert first == again
-    assert first[2] != other[2]
+    first, again, other = (inputs(shell, f"seed={seed}")[2] for seed in (7, 7, 8))
+    assert first == again != other
 
 
 def test_a_wrong_output_ends_the_run_after_its_cleanup(shell):

@@ -71,7 +71,9 @@ static void draw_input(unsigned long param, void *state)
 {
 	prepared++;
 	input = tscbench_random();
-	input_sum += input;
+	/* How many follow depends on the time that the warm-up takes. */
+	if (prepared <= 10)
+		input_sum += input;
 }
 
 static bool is_double(unsigned long param, void *state)
@@ -121,9 +123,10 @@ TSCBENCH(where_by_default, .context = TSCBENCH_SOFTIRQ)
 	note_place();
 }
 
+/* In a slow guest, a short sleep can be over before the task has left the CPU. */
 TSCBENCH(sleeps)
 {
-	usleep_range(200, 300);
+	usleep_range(20000, 21000);
 }
 
 TSCBENCH(allocates)
