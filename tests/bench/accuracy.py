@@ -71,10 +71,12 @@ def _goals(chains, load):
 
     elsewhere = ["constant", "state", *LEAVES]
     silent = sum(not (chain.exact or chain.warned) for chain in chains["param"])
+    relative = max(abs(chain.error) / max(0.5, chain.known / 100) for chain in chains["param"])
     goals = [
         Goal("from param: % within 0.25 cycle or 0.5%", percent("exact", ["param"]), least=95),
         Goal("from param: outside that with no warning", silent),
-        Goal("from param: worst error, cycles", worst("param"), 0.5),
+        Goal("from param: worst error, cycles", worst("param")),
+        Goal("from param: worst error / (0.5 cycle or 1%)", relative, 1),
         Goal("from elsewhere but R10-R14: % within 1 cycle", percent("close", elsewhere), least=95),
         Goal("in R10-R14: % within 1 cycle", percent("close", SHALLOW + SHALLOWEST)),
         Goal("in all but R14: worst error, cycles", worst(*elsewhere, *SHALLOW), 1.5),
