@@ -37,14 +37,6 @@ def _alike_between_runs(folder):
         yield _between_runs(folder, *[[work, "--param", param]] * 2)
 
 
-def _adds(folder, links):
-    """The same snippet before and after a patch."""
-    (path := folder / str(links) / "adds.c").parent.mkdir()
-    body = f'asm volatile(".rept {links}; add %0, %0; .endr" : "+r"(param));'
-    path.write_text(f"#include <tscbench/snippet.h>\nTSCBENCH(adds) {{ {body} }}\n")
-    return path
-
-
 def measure(folder):
     print()
     goals = []
@@ -62,7 +54,7 @@ def measure(folder):
             title = f"16 against 17 add, within a run, {load}"
             found = _count(title, (run(*ADDS, "--compare") for _ in range(TRIALS)))
         goals.append(Goal(f"{title}: slower, of 20", found["slower"], least=19))
-    before, after = ([_adds(folder, links)] for links in (16, 17))
+    before, after = (["--asm", "add %rax,%rax", "--repeat", links] for links in (16, 17))
     title = "16 against 17 add, between runs"
     found = _count(title, (_between_runs(folder, before, after) for _ in range(TRIALS)))
     return [*goals, Goal(f"{title}: slower, of 20", found["slower"], least=19)]

@@ -16,6 +16,7 @@ WORK = {
     "sys_getpid": (0, None),
 }
 PAPER_SAMPLES = 10**8
+PAPER_SHARE = 0.01
 
 
 class Peers:
@@ -35,12 +36,12 @@ class Peers:
     def bare_seconds(self, work, windows):
         return float(self._pinned(self._loops, "bare", work, windows))
 
-    def paper(self, work, share=0.01):
-        """The least ticks in that share of its run, and the seconds for the whole."""
+    def paper(self, work):
+        """The least ticks in a share of its run, and the seconds for the whole."""
         seconds, ticks = self._pinned(
-            self._loops, "paper", work, round(PAPER_SAMPLES * share)
+            self._loops, "paper", work, round(PAPER_SAMPLES * PAPER_SHARE)
         ).split()
-        return int(ticks), float(seconds) / share
+        return int(ticks), float(seconds) / PAPER_SHARE
 
     def google(self, work):
         """Nanoseconds for an iteration, and seconds for the command, with its defaults."""

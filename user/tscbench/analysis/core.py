@@ -105,9 +105,10 @@ def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
     # A sibling that wakes in mid-round shows in a neighbour's canary.
     worst = sliding_window_view(np.pad(canary, 1, mode="edge"), 3).max(axis=1)
     limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
+    fast_nops = worst <= limit
     crowded = np.full(len(rounds), False)
-    crowded[worst <= limit] = _slow_adds(add[worst <= limit])
-    always_crowded = np.array_equal(crowded, worst <= limit)
+    crowded[fast_nops] = _slow_adds(add[fast_nops])
+    always_crowded = np.array_equal(crowded, fast_nops)
     if not always_crowded:
         worst = np.where(crowded, worst * _BUSY_MARGIN, worst)
     quiet = worst <= limit

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -143,6 +144,7 @@ def user_collector(files: list[SnippetFile], folder: Path) -> Path:
     return folder / "tscbench-collect"
 
 
+@cache
 def compiler_version() -> str:
     """As the compiler's own __VERSION__ has it."""
     return tools.run(
