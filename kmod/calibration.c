@@ -4,6 +4,7 @@
 #include "calibration.h"
 #include "core/names.h"
 #include "run.h"
+#include "thousandths.h"
 
 #define ENSEMBLES 32
 #define SAMPLES 1000
@@ -74,12 +75,6 @@ static void show_totals(struct seq_file *file, const struct tsb_totals *totals)
 				   text));
 }
 
-static bool uses_cpuid(enum tscbench_method method)
-{
-	return method == TSCBENCH_METHOD_rdtscp ||
-	       method == TSCBENCH_METHOD_cr0 || method == TSCBENCH_METHOD_cpuid;
-}
-
 int tsb_calibration_show(struct seq_file *file, void *unused)
 {
 	bool in_guest = boot_cpu_has(X86_FEATURE_HYPERVISOR);
@@ -110,7 +105,7 @@ int tsb_calibration_show(struct seq_file *file, void *unused)
 		valid = tsb_totals_valid(&methods[i].totals, tsb_clock.step);
 		show_totals(file, &methods[i].totals);
 		seq_printf(file, " %s\n", valid ? "yes" : "no");
-		if (valid && !recommended && !(in_guest && uses_cpuid(i)))
+		if (valid && !recommended && !(in_guest && tsb_is_paolonis(i)))
 			recommended = tsb_method_names[i];
 	}
 	seq_printf(file, "recommended: %s\n",

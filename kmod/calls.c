@@ -230,7 +230,7 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 			error, -EPERM,
 			"lockdown forbids probes; time a snippet, or use the target vm");
 	memset(&probe, 0, sizeof(probe));
-	probe.slots = tscbench_alloc(QUEUE_SLOTS * sizeof(*probe.slots));
+	probe.slots = tsb_allocate(QUEUE_SLOTS * sizeof(*probe.slots));
 	if (!probe.slots)
 		return tsb_fail(
 			error, -ENOMEM,
@@ -245,7 +245,7 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 	else if (attach_twin(error))
 		detach(&probe.function, &probe.function_pin);
 	if (error->code)
-		tscbench_free(probe.slots);
+		tsb_release(probe.slots);
 	else
 		WRITE_ONCE(probe.ready, true);
 	return error->code;
@@ -265,7 +265,7 @@ void tsb_calls_stop(struct tsb_report *report)
 void tsb_calls_disarm(void)
 {
 	detach(&probe.twin, &probe.twin_pin);
-	tscbench_free(probe.slots);
+	tsb_release(probe.slots);
 }
 
 #endif

@@ -79,7 +79,7 @@ struct tsb_run *tsb_lanes_create(const struct tsb_request *request,
 {
 	/* One more, for the setting CPU or the default. */
 	struct tsb_run *run =
-		tscbench_alloc(struct_size(run, lanes, request->cpu_count + 1));
+		tsb_allocate(struct_size(run, lanes, request->cpu_count + 1));
 
 	if (!run) {
 		tsb_fail(error, -ENOMEM,
@@ -89,7 +89,7 @@ struct tsb_run *tsb_lanes_create(const struct tsb_request *request,
 	if (make_plan(run, request)) {
 		*error = run->lanes[0].plan.error;
 		tsb_registry_put(run->owner);
-		tscbench_free(run);
+		tsb_release(run);
 		return NULL;
 	}
 	run->team.size = tsb_run_request(run)->cpu_count;
@@ -140,5 +140,5 @@ void tsb_lanes_destroy(struct tsb_run *run)
 	for (u32 i = 0; i < run->team.size; i++)
 		tsb_record_uninit(&run->lanes[i].record);
 	put_pid(run->ancestor);
-	tscbench_free(run);
+	tsb_release(run);
 }

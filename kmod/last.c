@@ -2,8 +2,10 @@
 /* An open file holds its run, so a later run does not change what it reads. */
 #include "calibration.h"
 #include "core/counting.h"
+#include "core/hypervisor.h"
 #include "last.h"
 #include "run.h"
+#include "thousandths.h"
 
 static struct tsb_run *run_of(struct seq_file *file)
 {
@@ -48,6 +50,37 @@ static void show_counter(struct seq_file *file, const struct tsb_lane *lane,
 	}
 }
 
+static void show_cost(struct seq_file *file, const struct tsb_lane *lane)
+{
+	char hypervisor[TSB_HYPERVISOR_SIZE];
+	struct tsb_net_cost net;
+
+	tsb_hypervisor(hypervisor);
+	net = tsb_cost_net(&lane->record.cost, &lane->plan,
+			   !strcmp(hypervisor, TSB_QEMU_EMULATION));
+	switch (net.unit) {
+	case TSB_COST_UNKNOWN:
+		seq_puts(
+			file,
+			"net_cost: unavailable, no round with a twin was completed\n");
+		return;
+	case TSB_COST_INSTRUCTIONS:
+		tsb_show_thousandths(file, "net_instructions",
+				     net.instructions);
+		return;
+	case TSB_COST_TICKS:
+		seq_puts(
+			file,
+			"net_cycles: unavailable, the reference chains do not behave as on a real core\n");
+		break;
+	case TSB_COST_CYCLES:
+		tsb_show_thousandths(file, "net_cycles", net.cycles);
+		break;
+	}
+	tsb_show_thousandths(file, "net_ticks", net.ticks);
+	tsb_show_thousandths(file, "net_ns", net.ns);
+}
+
 static void show_lane(struct seq_file *file, const struct tsb_lane *lane)
 {
 	const struct tsb_plan *plan = &lane->plan;
@@ -73,8 +106,7 @@ static void show_lane(struct seq_file *file, const struct tsb_lane *lane)
 			file,
 			"net_cost: unavailable, a range of param has no single cost; see the log\n");
 	else
-		tsb_cost_show(file, &lane->record.cost, plan->clock.khz,
-			      plan->request.batch);
+		show_cost(file, lane);
 }
 
 static int show_summary(struct seq_file *file, void *unused)

@@ -51,6 +51,7 @@ int tsb_put_snippet(struct sk_buff *message,
 	if (nla_put_string(message, TSCBENCH_A_SNIPPET, snippet->name) ||
 	    nla_put_string(message, TSCBENCH_A_CONTEXTS, contexts) ||
 	    nla_put_string(message, TSCBENCH_A_MODULE, snippet->module) ||
+	    nla_put_u32(message, TSCBENCH_A_POSITION, snippet->position) ||
 	    put_u64(message, TSCBENCH_A_PARAM_DEFAULT,
 		    max(snippet->param_default, snippet->param_min)) ||
 	    put_u64(message, TSCBENCH_A_PARAM_MIN, snippet->param_min) ||

@@ -56,7 +56,7 @@ static int read_event(struct perf_event *event, u64 *total)
 
 struct tsb_meters *tsb_meters_open(struct tsb_plan *plan)
 {
-	struct tsb_meters *meters = tscbench_alloc(sizeof(*meters));
+	struct tsb_meters *meters = tsb_allocate(sizeof(*meters));
 
 	if (!meters)
 		return NULL;
@@ -106,5 +106,5 @@ void tsb_meters_close(struct tsb_meters *meters)
 	}
 	if (meters->traced)
 		tsb_kmem_settle();
-	tscbench_free(meters);
+	tsb_release(meters);
 }

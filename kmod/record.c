@@ -18,10 +18,10 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 	/* Asking first spares the machine its page cache and the OOM killer. */
 	if (total <= SIZE_MAX &&
 	    (long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
-		record->histogram = tscbench_alloc(sizeof(*record->histogram));
-		record->rows = tscbench_alloc(row_bytes);
-		record->samples = tscbench_alloc(sample_bytes);
-		record->counts = tscbench_alloc(count_bytes);
+		record->histogram = tsb_allocate(sizeof(*record->histogram));
+		record->rows = tsb_allocate(row_bytes);
+		record->samples = tsb_allocate(sample_bytes);
+		record->counts = tsb_allocate(count_bytes);
 	}
 	if (record->histogram && record->rows && record->samples &&
 	    record->counts)
@@ -35,10 +35,10 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan)
 
 void tsb_record_uninit(struct tsb_record *record)
 {
-	tscbench_free(record->histogram);
-	tscbench_free(record->rows);
-	tscbench_free(record->samples);
-	tscbench_free(record->counts);
+	tsb_release(record->histogram);
+	tsb_release(record->rows);
+	tsb_release(record->samples);
+	tsb_release(record->counts);
 	memset(record, 0, sizeof(*record));
 }
 

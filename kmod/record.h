@@ -3,8 +3,7 @@
 #ifndef TSB_RECORD_H
 #define TSB_RECORD_H
 
-#include "core/plan.h"
-#include "cost.h"
+#include "core/cost.h"
 #include "totals.h"
 
 struct tsb_row {

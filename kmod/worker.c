@@ -4,10 +4,14 @@
 
 #include "worker.h"
 
+static DEFINE_PER_CPU(struct task_struct *, running_thread);
 static DEFINE_PER_CPU(struct tsb_set *, running_set);
 
+/* Another task on this CPU gets none, as the set may end while it is preempted. */
 struct tsb_set *tsb_current_set(void)
 {
+	if (in_task() && raw_cpu_read(running_thread) != current)
+		return NULL;
 	return raw_cpu_read(running_set);
 }
 
@@ -42,6 +46,7 @@ static int start(struct tsb_lane *lane, u32 index,
 			"cannot start a thread (error %ld); free some memory and run again",
 			PTR_ERR(worker->thread));
 	}
+	per_cpu(running_thread, cpu) = worker->thread;
 	per_cpu(running_set, cpu) = worker->set;
 	get_task_struct(worker->thread);
 	kthread_bind(worker->thread, cpu);

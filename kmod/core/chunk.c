@@ -7,12 +7,12 @@
  */
 #include "chunk.h"
 #include "counting.h"
+#include "placement.h"
 
 void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		    const struct tsb_series *series, u64 slice)
 {
 	const struct tscbench_snippet *snippet = series->snippet;
-	const void *code;
 
 	*chunk = (struct tsb_chunk){
 		.set = set,
@@ -20,17 +20,41 @@ void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		.slice = slice,
 		.window = snippet->windows[series->fence][series->alignment],
 		.state = series->state,
-		.batch = { snippet->loops[series->alignment], series->state,
-			   series->batch },
 	};
-	code = (const void *)chunk->window;
+	if (series->cold)
+		chunk->code =
+			tsb_code_span(snippet, (const void *)chunk->window);
 	if (series->batch > 1) {
-		code = (const void *)chunk->batch.loop;
 		chunk->window = tsb_batch_caller->windows[series->fence][0];
 		chunk->state = &chunk->batch;
+		tsb_chunk_set_batch(chunk, series->batch);
 	}
-	if (series->cold)
-		chunk->code = tsb_code_span(snippet, code);
+}
+
+void tsb_chunk_set_batch(struct tsb_chunk *chunk, u32 executions)
+{
+	const struct tsb_series *series = chunk->series;
+	u32 whole = tsb_unrolling_for(executions);
+	u32 unrolling = series->half_batch && whole ? whole - 1 : whole;
+
+	chunk->batch = (struct tsb_batch){
+		.unrolled =
+			series->snippet->loops[unrolling][series->alignment],
+		.single = series->snippet->loops[0][series->alignment],
+		.turns = executions >> whole,
+		.rest = executions % (1 << whole),
+		.state = series->state,
+	};
+}
+
+/* It works on the last sample, or the core would run it in the shadow of the read. */
+static __always_inline void pause_after(unsigned long ticks, u32 cycles)
+{
+	if (cycles)
+		__asm__ __volatile__("1: add %0, %0; dec %1; jnz 1b"
+				     : "+r"(ticks), "+r"(cycles)
+				     :
+				     : "cc");
 }
 
 /* What follows here differs between a snippet and its twin, so it waits for the read. */
@@ -77,7 +101,7 @@ static enum tsb_fault sample_with_extras(struct tsb_chunk *chunk, u64 *ticks)
 	return right ? TSB_FAULT_NONE : TSB_FAULT_OUTPUT;
 }
 
-static void loop_with_extras(struct tsb_chunk *chunk)
+static noinline void loop_with_extras(struct tsb_chunk *chunk)
 {
 	struct tsb_guard guard = { .context = chunk->series->context,
 				   .fpu = chunk->series->fpu,
@@ -93,14 +117,15 @@ static void loop_with_extras(struct tsb_chunk *chunk)
 			fault = sample_with_extras(chunk, ticks);
 			held = tsb_now() - start;
 			chunk->longest = max_t(u64, held, *ticks);
+			pause_after(held, chunk->series->pause);
 		}
 		chunk->fault = tsb_leave(&guard, fault);
 	} while (chunk->taken < chunk->wanted && !chunk->fault &&
 		 chunk->longest < chunk->slice && !tsb_should_yield());
 }
 
-/* The usual case. Out of line, its values all fit in registers. */
-static noinline void loop_plainly(struct tsb_chunk *chunk)
+/* The usual case. */
+static __always_inline void loop_plainly(struct tsb_chunk *chunk, u32 pause)
 {
 	struct tsb_guard guard = { .context = TSB_QUIETEST_CONTEXT,
 				   .cpu = chunk->set->plan->request.cpu };
@@ -114,13 +139,25 @@ static noinline void loop_plainly(struct tsb_chunk *chunk)
 		chunk->fault = tsb_leave(&guard, fault);
 		return;
 	}
-	do
+	do {
 		ticks = *next++ = window(param, state);
-	while (likely(ticks < chunk->slice && tsb_let_irqs_in(&guard) &&
-		      next < end));
+		pause_after(ticks, pause);
+	} while (likely(ticks < chunk->slice && tsb_let_irqs_in(&guard) &&
+			next < end));
 	chunk->fault = tsb_leave(&guard, TSB_FAULT_NONE);
 	chunk->longest = next[-1];
 	chunk->taken = next - chunk->set->chunk;
+}
+
+/* Out of line, a loop's values all fit in registers. */
+static noinline void loop_without_pause(struct tsb_chunk *chunk)
+{
+	loop_plainly(chunk, 0);
+}
+
+static noinline void loop_with_pause(struct tsb_chunk *chunk)
+{
+	loop_plainly(chunk, chunk->series->pause);
 }
 
 static void sample_here(void *argument)
@@ -128,15 +165,20 @@ static void sample_here(void *argument)
 	struct tsb_chunk *chunk = argument;
 	const struct tsb_series *series = chunk->series;
 	const struct tscbench_snippet *snippet = series->snippet;
+	void *gap = __builtin_alloca(tsb_stack_offset(series->alignment));
 
+	/* Without a use, the compiler would leave the stack where it is. */
+	__asm__ __volatile__("" : : "r"(gap));
 	chunk->taken = 0;
 	chunk->longest = 0;
 	if (series->context != TSB_QUIETEST_CONTEXT || series->fpu ||
 	    series->cold || snippet->before_sample || snippet->check ||
 	    snippet->after_sample || chunk->set->counting)
 		loop_with_extras(chunk);
+	else if (series->pause)
+		loop_with_pause(chunk);
 	else
-		loop_plainly(chunk);
+		loop_without_pause(chunk);
 }
 
 static int judge(const struct tsb_chunk *chunk)

@@ -24,6 +24,7 @@ struct tsb_chunk {
 
 void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		    const struct tsb_series *series, u64 slice);
+void tsb_chunk_set_batch(struct tsb_chunk *chunk, u32 executions);
 /* Takes from 1 to @wanted samples into the set's chunk. Returns 0 or an error. */
 int tsb_chunk_take(struct tsb_chunk *chunk, u32 wanted);
 

@@ -41,7 +41,7 @@ int tsb_measure_step(struct tsb_clock *clock)
 {
 	tscbench_window window =
 		tsb_delay->windows[TSCBENCH_FENCE_lfence_rdtsc][0];
-	struct tsb_histogram *histogram = tscbench_alloc(sizeof(*histogram));
+	struct tsb_histogram *histogram = tsb_allocate(sizeof(*histogram));
 
 	if (!histogram)
 		return -ENOMEM;
@@ -53,6 +53,6 @@ int tsb_measure_step(struct tsb_clock *clock)
 	}
 	tsb_histogram_sort(histogram);
 	clock->step = tsb_step_of(histogram->sorted, histogram->used);
-	tscbench_free(histogram);
+	tsb_release(histogram);
 	return 0;
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "code.h"
 #include "controls.h"
-
-#define LINE 64
+#include "placement.h"
 
 static void bracket(unsigned long other, unsigned long own,
 		    unsigned long *below, unsigned long *above)
@@ -20,7 +19,9 @@ struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 	unsigned long own = (unsigned long)function, below = 0, above = ~0UL;
 
 	for (int i = 0; i < TSCBENCH_ALIGNMENTS; i++) {
-		bracket((unsigned long)snippet->loops[i], own, &below, &above);
+		for (int loop = 0; loop < TSCBENCH_UNROLLINGS; loop++)
+			bracket((unsigned long)snippet->loops[loop][i], own,
+				&below, &above);
 		for (int fence = 0; fence < TSCBENCH_FENCE_COUNT; fence++)
 			bracket((unsigned long)snippet->windows[fence][i], own,
 				&below, &above);
@@ -29,7 +30,7 @@ struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 		return (struct tsb_span){ function, above - own };
 	/* The last copy is about as long as its neighbour. Past its page may be a hole. */
 	return (struct tsb_span){ function, min_t(size_t, own - below,
-						  4096 - own % 4096) };
+						  TSB_PAGE - own % TSB_PAGE) };
 }
 
 static const unsigned char *after_next_read(const unsigned char *code)
@@ -59,8 +60,8 @@ void tsb_flush(const struct tsb_span *spans, u32 count)
 	     span++) {
 		unsigned long start = (unsigned long)span->start;
 
-		for (unsigned long line = start - start % LINE;
-		     span->size && line < start + span->size; line += LINE)
+		for (unsigned long line = start - start % TSB_LINE;
+		     span->size && line < start + span->size; line += TSB_LINE)
 			__asm__ __volatile__("clflush (%0)"
 					     :
 					     : "r"(line)

@@ -49,7 +49,9 @@ CONTROL(batch_caller, 0)
 {
 	const struct tsb_batch *batch = state;
 
-	batch->loop(param, batch->state, batch->count);
+	batch->unrolled(param, batch->state, batch->turns);
+	if (batch->rest)
+		batch->single(param, batch->state, batch->rest);
 }
 
 const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END] = {

@@ -5,23 +5,17 @@
 
 #include <tscbench/netlink.h>
 
-#include "ring.h"
+#include "batch.h"
 
 #define TSB_SHORT_LINKS 32
 #define TSB_LONG_LINKS 160
 #define TSB_ADD_LINKS 192
 #define TSB_CANARY_NOPS 400
 
-/* By role; param_default holds the length. NULL for the snippet's own role. */
+/* By role; param_default holds the length. NULL for the snippet's own roles. */
 extern const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END];
 /* Takes about param cycles, or exactly param more instructions than for 0. */
 extern const struct tscbench_snippet *const tsb_delay;
-
-struct tsb_batch {
-	tscbench_loop loop;
-	void *state;
-	unsigned long count;
-};
 
 /* Its state is a struct tsb_batch. */
 extern const struct tscbench_snippet *const tsb_batch_caller;

@@ -8,7 +8,7 @@ int tsb_counting_start(struct tsb_set *set)
 {
 	if (!set->plan->counters.count)
 		return 0;
-	set->counting = tscbench_alloc(sizeof(*set->counting));
+	set->counting = tsb_allocate(sizeof(*set->counting));
 	if (set->counting)
 		set->counting->meters = tsb_meters_open(set->plan);
 	if (set->counting && set->counting->meters)
@@ -21,7 +21,7 @@ void tsb_counting_stop(struct tsb_set *set)
 {
 	if (set->counting && set->counting->meters)
 		tsb_meters_close(set->counting->meters);
-	tscbench_free(set->counting);
+	tsb_release(set->counting);
 }
 
 void tsb_counter_give_up(struct tsb_plan *plan, u32 index, int code)
@@ -64,6 +64,7 @@ int tsb_counting_emit(struct tsb_set *set, const struct tsb_ensemble *ticks)
 		counts.set = ticks->set;
 		counts.round = ticks->round;
 		counts.alignment = ticks->alignment;
+		counts.placement = ticks->placement;
 		counts.param = ticks->param;
 		counts.samples = set->counting->series[i];
 		counts.sample_count = ticks->sample_count;

@@ -26,6 +26,7 @@ const struct tsb_figure tsb_figures[TSCBENCH_F_END] = {
 	[TSCBENCH_F_INLIER_SQUARES] = FIGURE("inlier_squares", inliers.squares),
 	[TSCBENCH_F_CPU] = FIGURE("cpu", cpu),
 	[TSCBENCH_F_COUNTER] = FIGURE("counter", counter),
+	[TSCBENCH_F_PLACEMENT] = FIGURE("placement", placement),
 };
 
 const char *const tsb_role_names[TSCBENCH_ROLE_END] = {
@@ -35,4 +36,5 @@ const char *const tsb_role_names[TSCBENCH_ROLE_END] = {
 	[TSCBENCH_ROLE_REFERENCE_LONG] = "reference_long",
 	[TSCBENCH_ROLE_REFERENCE_ADD] = "reference_add",
 	[TSCBENCH_ROLE_CANARY] = "canary",
+	[TSCBENCH_ROLE_HALF_BATCH] = "half_batch",
 };

@@ -13,7 +13,7 @@ struct tsb_bin {
 };
 
 struct tsb_ensemble {
-	u64 role, cpu, set, round, alignment, param, counter;
+	u64 role, cpu, set, round, alignment, param, counter, placement;
 	u64 min, max, median, limit, overflow;
 	struct tsb_moments all;
 	struct tsb_moments inliers;

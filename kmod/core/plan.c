@@ -4,14 +4,13 @@
 #include "controls.h"
 #include "counting.h"
 #include "names.h"
+#include "placement.h"
 #include "sampler.h"
 
 #define CONTROL_SAMPLES 250
 #define PROBE_RAW_SAMPLES (1 << 22)
-/* Coprime to the alignments, so that a few rounds already span the line. */
-#define ALIGNMENT_STRIDE 7
-/* Short runs with successive seeds begin at different alignments. */
-#define SEED_STRIDE 5
+/* The longest pause between two samples, as a share of the TSC's step. */
+#define PAUSES_IN_A_STEP 4
 
 enum tscbench_fence tsb_fence_of(enum tscbench_method method)
 {
@@ -64,7 +63,8 @@ int tsb_plan_init(struct tsb_plan *plan)
 		plan->samples_to_keep =
 			min_t(u64, plan->samples_to_keep, TSB_TRACE_SAMPLES);
 	plan->fence = tsb_fence_of(method);
-	plan->control_fence = tsb_fence_of(TSCBENCH_METHOD_lfence);
+	plan->reference_fence = tsb_fence_of(
+		tsb_is_paolonis(method) ? TSCBENCH_METHOD_lfence : method);
 	plan->context = context;
 	plan->shuffle_state = (u32)request->seed;
 	return 0;
@@ -81,7 +81,7 @@ struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
 {
 	size_t kept = min_t(u64, plan->samples_to_keep, plan->request.samples);
 	size_t size = sizeof(struct tsb_set) + kept * sizeof(u64);
-	struct tsb_set *set = tscbench_alloc(size);
+	struct tsb_set *set = tsb_allocate(size);
 
 	if (!set) {
 		tsb_fail(
@@ -92,6 +92,7 @@ struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
 	}
 	set->plan = plan;
 	set->index = index;
+	set->placement = tsb_placement_of_set(&plan->request, index);
 	set->random_state = plan->request.seed ^ (u64)index << 32 ^
 			    plan->request.cpu << 48;
 	return set;
@@ -100,7 +101,7 @@ struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
 void tsb_set_destroy(struct tsb_set *set)
 {
 	tsb_counting_stop(set);
-	tscbench_free(set);
+	tsb_release(set);
 }
 
 static void shuffle_roles(struct tsb_plan *plan, int *roles, int count)
@@ -117,20 +118,40 @@ static void shuffle_roles(struct tsb_plan *plan, int *roles, int count)
 	}
 }
 
+/*
+ * A loop that lasts a whole number of the TSC's steps meets the TSC at the same
+ * phase every time, and all its samples round the same way. So the loop's length
+ * changes from one ensemble to the next. A TSC with a fine step needs no pause.
+ */
+static u32 pause_for(const struct tsb_plan *plan)
+{
+	u32 choices = plan->clock.step / 1000 / PAUSES_IN_A_STEP;
+
+	/* An odd count stays out of step with the alignments. */
+	return plan->rounds_done % (choices | 1);
+}
+
 static struct tsb_series series_for(const struct tsb_plan *plan, int role,
 				    unsigned long param, void *state)
 {
 	const struct tsb_request *request = &plan->request;
 	struct tsb_series series = {
-		.snippet = tsb_controls[role],
-		.fence = plan->control_fence,
+		.snippet = tsb_controls[role] ?: plan->snippet,
+		.is_snippet = !tsb_controls[role] && !request->probe,
+		.half_batch = role == TSCBENCH_ROLE_HALF_BATCH,
+		.fence = plan->reference_fence,
 		.context = TSB_QUIETEST_CONTEXT,
 		.samples = min_t(u32, request->samples, CONTROL_SAMPLES),
 		.batch = 1,
+		.pause = pause_for(plan),
 	};
 
-	/* The references and the canary watch the core, always in the same way. */
-	if (role > TSCBENCH_ROLE_TWIN) {
+	/* The canary is compared with itself, so it stays at one address. */
+	if (role != TSCBENCH_ROLE_CANARY)
+		series.alignment =
+			tsb_alignment_of_round(request, plan->rounds_done);
+	/* The references and the canary watch the core, whatever the snippet is. */
+	if (tsb_controls[role] && role != TSCBENCH_ROLE_TWIN) {
 		series.param = series.snippet->param_default;
 		return series;
 	}
@@ -146,16 +167,8 @@ static struct tsb_series series_for(const struct tsb_plan *plan, int role,
 	series.batch = request->batch;
 	series.cold = request->cold;
 	series.fpu = tsb_declared_needs(plan->snippet) & TSCBENCH_NEEDS_FPU;
-	/* Minimums compare from one ensemble to the next only at one address. */
-	if (!request->plain && !tsb_request_sweeps(request))
-		series.alignment =
-			((u32)request->seed * SEED_STRIDE + plan->rounds_done) *
-			ALIGNMENT_STRIDE % TSCBENCH_ALIGNMENTS;
-	if (role == TSCBENCH_ROLE_SNIPPET) {
-		series.snippet = plan->snippet;
-		series.is_snippet = true;
+	if (role == TSCBENCH_ROLE_SNIPPET)
 		series.keep = min_t(u64, plan->samples_to_keep, series.samples);
-	}
 	return series;
 }
 
@@ -178,7 +191,10 @@ static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
 	ensemble.set = set->index;
 	ensemble.round = plan->rounds_done;
 	ensemble.alignment = series.alignment;
-	ensemble.param = series.param;
+	ensemble.placement = set->placement;
+	ensemble.param = role == TSCBENCH_ROLE_HALF_BATCH ?
+				 tsb_half_batch(series.batch) :
+				 series.param;
 	plan->samples_to_keep -= ensemble.sample_count;
 	return plan->emit(plan, &ensemble) ?: tsb_counting_emit(set, &ensemble);
 }
@@ -186,7 +202,7 @@ static int run_ensemble(struct tsb_set *set, int role, unsigned long param,
 int tsb_round_run(struct tsb_set *set, unsigned long param, void *state)
 {
 	struct tsb_plan *plan = set->plan;
-	int count = plan->request.plain ? 1 : TSCBENCH_ROLE_END;
+	int count = tsb_role_count(&plan->request);
 	int roles[TSCBENCH_ROLE_END];
 
 	shuffle_roles(plan, roles, count);
@@ -233,6 +249,7 @@ static int run_with_state(struct tsb_set *set, unsigned long param, u32 rounds)
 	void *state = NULL;
 	int status;
 
+	set->allocations = 0;
 	set->data_count = 0;
 	set->batch_tried = false;
 	status = snippet->setup ? snippet->setup(param, &state) : 0;

@@ -31,7 +31,7 @@ struct tsb_plan {
 	/* For a probe: gives the snippet's ensemble, in place of the sampler. */
 	void (*collect)(struct tsb_set *set, struct tsb_ensemble *ensemble);
 
-	enum tscbench_fence fence, control_fence;
+	enum tscbench_fence fence, reference_fence;
 	enum tscbench_context context;
 	struct tsb_counters counters;
 	bool leader;
@@ -48,7 +48,8 @@ struct tsb_plan {
 /* The buffers of one set, fresh each time. */
 struct tsb_set {
 	struct tsb_plan *plan;
-	u32 index;
+	u32 index, placement;
+	u32 allocations; /* by tscbench_alloc(), since the setup began */
 	u64 random_state;
 	u32 data_count;
 	struct tsb_span data[TSB_MAX_DATA];
@@ -71,7 +72,7 @@ void tsb_set_destroy(struct tsb_set *set);
 int tsb_set_run(struct tsb_set *set);
 int tsb_round_run(struct tsb_set *set, unsigned long param, void *state);
 
-/* Each ring defines it: the set that runs on this CPU, or NULL. */
+/* Each ring defines it: the set whose hook or body is calling, or NULL. */
 struct tsb_set *tsb_current_set(void);
 
 #endif

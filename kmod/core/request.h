@@ -53,6 +53,15 @@ static inline bool tsb_request_sweeps(const struct tsb_request *request)
 	return request->param_last != request->param;
 }
 
+/* A round has the roles with numbers below this. */
+static inline int tsb_role_count(const struct tsb_request *request)
+{
+	if (request->plain)
+		return TSCBENCH_ROLE_SNIPPET + 1;
+	return request->batch > 1 ? TSCBENCH_ROLE_END :
+				    TSCBENCH_ROLE_HALF_BATCH;
+}
+
 int tsb_request_set(struct tsb_request *request, int setting, u64 value,
 		    struct tsb_error *error);
 int tsb_request_add_cpu(struct tsb_request *request, u64 cpu,

@@ -40,6 +40,17 @@ struct tsb_guard {
 #define tsb_should_yield() need_resched()
 #define tsb_nap() usleep_range(100, 200)
 #define TSB_QUIETEST_CONTEXT TSCBENCH_IRQ_OFF
+/* A kernel stack is small. The kernel's own randomization takes as much of it. */
+#define TSB_STACK_SPAN 1024
+#define tsb_release(memory) kvfree(memory)
+
+/* Zeroed and touched. */
+static inline void *tsb_allocate(size_t size)
+{
+	if (size > INT_MAX)
+		return NULL;
+	return kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+}
 
 static __always_inline enum tsb_fault tsb_enter(struct tsb_guard *guard)
 {
@@ -106,6 +117,7 @@ static __always_inline enum tsb_fault tsb_leave(struct tsb_guard *guard,
 typedef unsigned short u16;
 typedef unsigned int u32;
 typedef unsigned long long u64;
+typedef long long s64;
 
 #define U64_MAX (~0ULL)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -117,6 +129,7 @@ typedef unsigned long long u64;
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
 #define max_t(type, a, b) ((type)(a) > (type)(b) ? (type)(a) : (type)(b))
 #define div64_u64(a, b) ((u64)(a) / (u64)(b))
+#define div64_s64(a, b) ((s64)(a) / (s64)(b))
 #define EXPORT_SYMBOL_GPL(name) extern __typeof__(name) name
 
 #define tsb_sort(base, count, compare) \
@@ -127,6 +140,18 @@ typedef unsigned long long u64;
 #define tsb_enter(guard) ((void)(guard), TSB_FAULT_NONE)
 #define tsb_let_irqs_in(guard) true
 #define tsb_leave(guard, fault) (fault)
+#define TSB_STACK_SPAN 4096
+#define tsb_release(memory) free(memory)
+
+/* Not calloc(), which may leave the pages untouched. */
+static inline void *tsb_allocate(size_t size)
+{
+	void *memory;
+
+	if (posix_memalign(&memory, sizeof(max_align_t), size))
+		return NULL;
+	return memset(memory, 0, size);
+}
 
 #endif
 
@@ -137,6 +162,13 @@ static inline u64 tsb_now(void)
 
 	__asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
 	return (u64)high << 32 | low;
+}
+
+/* These three have a CPUID, and let the body overlap the first read. */
+static inline bool tsb_is_paolonis(enum tscbench_method method)
+{
+	return method == TSCBENCH_METHOD_rdtscp ||
+	       method == TSCBENCH_METHOD_cr0 || method == TSCBENCH_METHOD_cpuid;
 }
 
 /* The compiler's name for an extension, and the kernel's. */

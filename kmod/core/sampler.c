@@ -24,10 +24,10 @@ static int try_batch(struct tsb_chunk *chunk)
 
 	for (u32 count = 1; count < chunk->series->batch && !status;
 	     count *= 2) {
-		chunk->batch.count = count;
+		tsb_chunk_set_batch(chunk, count);
 		status = take(chunk, 1);
 	}
-	chunk->batch.count = chunk->series->batch;
+	tsb_chunk_set_batch(chunk, chunk->series->batch);
 	chunk->set->batch_tried = true;
 	return status;
 }

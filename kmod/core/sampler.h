@@ -10,8 +10,9 @@ struct tsb_series {
 	bool is_snippet; /* and not a control */
 	enum tscbench_fence fence;
 	enum tscbench_context context;
-	bool fpu, cold;
+	bool fpu, cold, half_batch;
 	u32 alignment;
+	u32 pause; /* between two samples, in about a cycle each */
 	unsigned long param;
 	void *state;
 	u32 batch;

@@ -73,17 +73,41 @@ TSCBENCH(alloc_cache, .description = "kmem_cache_alloc and free of 256 bytes",
 		kmem_cache_free(state, object);
 }
 
+/* Not on the body's stack, which many kernels would clear inside the window. */
+struct bulk {
+	void *cache;
+	void *objects[MOST_IN_BULK];
+};
+
+static int make_bulk(unsigned long param, void **state)
+{
+	struct bulk *bulk = *state = tscbench_alloc(sizeof(*bulk));
+	int status = bulk ? get_cache(param, &bulk->cache) : -ENOMEM;
+
+	if (status)
+		tscbench_free(bulk);
+	return status;
+}
+
+static void free_bulk(void *state)
+{
+	put_cache(((struct bulk *)state)->cache);
+	tscbench_free(state);
+}
+
 /* The bulk calls turn IRQs on when they are done. */
 TSCBENCH(alloc_cache_bulk, .description = "the same for param objects in bulk",
 	 ALLOCATES, .needs = TSCBENCH_NEEDS_SPINLOCK | TSCBENCH_NEEDS_IRQS,
-	 .setup = get_cache, .teardown = put_cache, .param_default = 16,
+	 .setup = make_bulk, .teardown = free_bulk, .param_default = 16,
 	 .param_min = 1, .param_max = MOST_IN_BULK)
 {
-	void *objects[MOST_IN_BULK];
+	struct bulk *bulk = state;
 
-	if (got(kmem_cache_alloc_bulk(state, FLAGS, param, objects) ? objects :
-								      NULL))
-		kmem_cache_free_bulk(state, param, objects);
+	if (likely(kmem_cache_alloc_bulk(bulk->cache, FLAGS, param,
+					 bulk->objects)))
+		kmem_cache_free_bulk(bulk->cache, param, bulk->objects);
+	else
+		WRITE_ONCE(failed, true);
 }
 
 TSCBENCH(alloc_pages, .description = "alloc_pages and free of order param",

@@ -9,9 +9,9 @@ from support import strict_build
 from tscbench.targets import build, native
 
 SAVE_START = ["shl $0x20,%rdx", "lea (%rax,%rdx,1),%r15", "mov %rdi,%rax"]
-ANCHOR = ["add %ecx,%eax", "add %edx,%esi", "add %r8d,%edi", "add %r9d,%ebx", "add %eax,%esi"]
-ANCHOR += ["add %edi,%ebx", "add %r11d,%r10d", "lea (%r12,%r13,1),%ecx", "cmp %r14,%rbp"]
-ANCHOR += ["cmp %esi,%ebx", "cmp %ecx,%r10d"]
+ANCHOR = ["add %r14d,%r9d", "add %r11d,%r10d", "lea (%r12,%r13,1),%r11d", "add %r8d,%ebx"]
+ANCHOR += ["add %ecx,%eax", "add %edx,%esi", "add %ebp,%edi", "add %r9d,%ebx", "add %r11d,%r10d"]
+ANCHOR += ["not %edi", "add %eax,%esi", "cmp %edi,%r10d", "cmp %esi,%ebx"]
 BETWEEN_THE_READS = {
     "lfence": [*SAVE_START, "lfence", *ANCHOR],
     "lfence_rdtsc": [*SAVE_START, "lfence", *ANCHOR, "lfence"],

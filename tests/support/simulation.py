@@ -31,37 +31,43 @@ def empty_recording(hypervisor=""):
     return result.Recording(target="user", known_machine=machine, closed=True)
 
 
-def add_run(recording, ensembles, snippet="body", method="lfence", plain=0):
+def add_run(recording, ensembles, snippet="body", method="lfence", plain=0, batch=1):
     number = len(recording.runs) + 1
-    start = result.RunStart(number, snippet, "tscbench", method, "task", 1, 0, 0, 1, 200, plain)
+    start = result.RunStart(
+        number, snippet, "tscbench", method, "task", 1, 0, 0, 1, 200, plain, batch
+    )
     recording.runs[number] = result.Run(start, ensembles, end=result.RunEnd(number, "done", ""))
 
 
-def recording(cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0, stealthy=False):
+def recording(
+    cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0, stealthy=False, twin=0,
+    by_placement=(0,), batch=1, half_batch=None,
+):  # fmt: skip
     """`cost` takes the alignment and whether the sibling is busy, and gives cycles.
 
-    A `stealthy` sibling slows the add chain, and not the NOPs.
+    They may be an array, with a cost for each sample. A `stealthy` sibling slows the add chain,
+    and not the NOPs. `half_batch` is the executions and the cycles of that role.
     """
     random = np.random.default_rng(seed)
     ensembles = []
     for index in range(sets * 32):
-        alignment = index * 7 % 16
+        alignment, placement = index * 7 % 16, index // 32 % len(by_placement)
         bodies = {
-            "snippet": (0, cost(alignment, busy(index))),
-            "twin": (0, 0),
+            "snippet": (0, cost(alignment, busy(index)) + by_placement[placement]),
+            "twin": (0, twin),
             "reference_short": (32, 32 * imul),
             "reference_long": (160, 160 * imul),
             "reference_add": (192, 192 * add * (1.017 if busy(index) else 1)),
             "canary": (400, 130 if busy(index) and not stealthy else 66),
-        }
+        } | ({"half_batch": half_batch} if half_batch else {})
         for role, (length, cycles) in bodies.items():
             ticks = (FENCE_CYCLES + cycles) * TICKS_PER_CYCLE
             samples = (ticks + random.uniform(0, STEP, 200)) // STEP * STEP
             samples[0] += 50_000 * (index % 3 == 0)
             place = {"set": index // 32, "round": index, "alignment": alignment, "param": length}
-            ensembles.append(ensemble(samples, role=role, **place))
+            ensembles.append(ensemble(samples, role=role, placement=placement, **place))
     made = empty_recording()
-    add_run(made, ensembles)
+    add_run(made, ensembles, batch=batch)
     return made
 
 
@@ -77,12 +83,12 @@ def rounds(random, cycles, sets=8, between_sets=0.0, between_rounds=0.0, nop=0.1
     means = {
         role: np.full(count, FENCE_CYCLES + value) * TICKS_PER_CYCLE for role, value in net.items()
     }
-    return Rounds([], index // 32, index * 7 % 16, means, means, lengths, 1, None)
+    return Rounds([], index // 32, index * 7 % 16, index * 0, means, means, lengths, 1, None)
 
 
 def write(made, path):
     """As the collector would have."""
-    records = [result.Header(1, "0", made.target), made.machine, made.facts]
+    records = [result.Header(made.format, "0", made.target), made.machine, made.facts]
     for run in made.runs.values():
         records += [run.start, *run.ensembles, run.end]
     path.write_bytes(b"".join(map(result.encode, [*records, result.End()])))

@@ -95,7 +95,7 @@ def test_intervals_cover_the_truth_when_sets_differ():
     covered = 0
     for _ in range(400):
         values = 50 + random.normal(0, 1, 16)[sets] + random.normal(0, 1, len(sets))
-        estimate = across_sets(values, sets, alignments)
+        estimate = across_sets(values, sets, alignment=alignments)
         covered += abs(estimate.value - 50) <= estimate.margin
     assert 0.92 <= covered / 400 <= 0.98
 
@@ -104,7 +104,9 @@ def test_jumps_of_the_fences_do_not_move_the_estimate():
     random = np.random.default_rng(4)
     jumps = 8.0 * (random.random(512) < 0.25) - 8.0 * (random.random(512) < 0.25)
     values = 16 + jumps + random.normal(0, 0.8, 512)
-    estimate = across_sets(values, np.repeat(np.arange(16), 32), np.tile(np.arange(16), 32))
+    estimate = across_sets(
+        values, np.repeat(np.arange(16), 32), alignment=np.tile(np.arange(16), 32)
+    )
     assert estimate.value == pytest.approx(16, abs=0.2)
     assert estimate.margin < 0.25
 
@@ -167,14 +169,6 @@ def test_with_no_valid_method_it_says_what_to_change():
     assert "at 5%: 142 ticks" in text
     assert "at 1%: 708 ticks" in text
     assert calibrated("", lfence=[52, 52]).advice == []
-
-
-def test_a_rare_slow_path_is_told_from_interrupts():
-    twins = [simulation.ensemble([50] * 12_790 + [9000] * 10)]
-    slow_path = [simulation.ensemble(([60] * 127 + [12_860]) * 100)]
-    interrupted = [simulation.ensemble([60] * 12_780 + [9000] * 20)]
-    assert distribution.slow_path_ticks(slow_path, twins) == pytest.approx(100)
-    assert distribution.slow_path_ticks(interrupted, twins) is None
 
 
 def test_a_late_failure_takes_the_earlier_batches_with_it():

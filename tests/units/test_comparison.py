@@ -23,7 +23,7 @@ MACHINE = simulation.empty_recording().machine
 
 
 def measured(random, cycles, **noise):
-    return cost.in_cycles(simulation.rounds(random, cycles, **noise), MACHINE)
+    return cost.in_cycles(simulation.rounds(random, cycles, **noise), MACHINE, "chain")
 
 
 def result(name, value, error=0.01, unit="cycles", cpu=1, module="m", crowding=None):

@@ -2,14 +2,17 @@ import numpy as np
 import pytest
 
 from tscbench.analysis import sweep
-from tscbench.analysis.cost import Interval
+from tscbench.analysis.cost import Cost, Interval
 from tscbench.analysis.rounds import Identity
 
 IDENTITY = Identity("body", 0, "lfence", "task", 1, 1, "hot", "tscbench")
 
 
-def find(costs, exact=False):
-    points = [(IDENTITY._replace(param=param), Interval(cost)) for param, cost in costs.items()]
+def find(costs, exact=False, spread=0):
+    points = [
+        (IDENTITY._replace(param=param), Cost(Interval(cost), spreads={"placement": (0, spread)}))
+        for param, cost in costs.items()
+    ]
     return sweep.find(points, exact)
 
 
@@ -30,6 +33,28 @@ def test_cache_levels_are_cliffs():
         (2**19, 2**20),
     ]
     assert [round(line.fixed.value) for line in found.lines] == [9, 17, 55]
+
+
+def cliffs(costs, **options):
+    (found,) = find(dict(enumerate(costs)), **options)
+    return [cliff.after for cliff in found.cliffs]
+
+
+def test_a_step_within_the_spread_of_placements_is_no_cliff():
+    step = [10] * 4 + [18] * 4
+    assert cliffs(step, spread=6) == [4]
+    assert cliffs(step, spread=14) == []
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("bump", [[30], [30, 30], [3]])
+def test_a_step_that_does_not_stay_is_no_cliff(bump, exact):
+    assert cliffs([10] * 4 + bump + [10] * 4, exact=exact) == []
+    assert cliffs([10] * 4 + bump + [10] * 4 + [40] * 2, exact=exact) == [8 + len(bump)]
+
+
+def test_a_step_to_the_last_point_is_not_known_to_stay():
+    assert cliffs([10] * 5 + [40]) == []
 
 
 def test_one_odd_point_does_not_bend_an_exact_line():

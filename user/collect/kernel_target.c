@@ -73,8 +73,10 @@ static int read_snippet(struct nlattr **attributes, void *context)
 		nla_get_u64(attributes[TSCBENCH_A_PARAM_DEFAULT]);
 	snippet.param_min = nla_get_u64(attributes[TSCBENCH_A_PARAM_MIN]);
 	snippet.param_max = nla_get_u64(attributes[TSCBENCH_A_PARAM_MAX]);
-	if (!attributes[TSCBENCH_A_CONTEXTS])
+	if (!attributes[TSCBENCH_A_CONTEXTS] ||
+	    !attributes[TSCBENCH_A_POSITION])
 		return -1;
+	snippet.position = nla_get_u32(attributes[TSCBENCH_A_POSITION]);
 	output_snippet(&snippet,
 		       nla_get_string(attributes[TSCBENCH_A_CONTEXTS]));
 	return 0;

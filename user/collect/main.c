@@ -8,10 +8,10 @@
 #include "command.h"
 #include "facts.h"
 #include "machine.h"
-#include "output.h"
+#include "set.h"
 #include "sysfs.h"
 
-#define FORMAT 1
+#define FORMAT 2
 
 static const char usage[] =
 	"usage: tscbench-collect [--target kernel|user] [--timeout SECONDS] COMMAND\n"
@@ -52,6 +52,12 @@ static void on_signal(int number)
 {
 	(void)number;
 	interrupted = 1;
+}
+
+static void catch_signals(void)
+{
+	signal(SIGINT, on_signal);
+	signal(SIGTERM, on_signal);
 }
 
 static int report(const struct tsb_error *error)
@@ -183,7 +189,7 @@ static int split_off_command(int argc, char **argv)
 	return argc;
 }
 
-int main(int count, char **argv)
+static int collect(int count, char **argv)
 {
 	int argc = split_off_command(count, argv);
 	const char *target_name = read_options(argc, argv);
@@ -207,8 +213,7 @@ int main(int count, char **argv)
 		refuse_usage(running ? "a LINE must follow" :
 				       "nothing may follow",
 			     command);
-	signal(SIGINT, on_signal);
-	signal(SIGTERM, on_signal);
+	catch_signals();
 	output_init(serving);
 	output_record(json_pack("{ss si ss ss sI}", "type", "header", "format",
 				FORMAT, "version", TSCBENCH_VERSION, "target",
@@ -230,4 +235,12 @@ int main(int count, char **argv)
 		return 1;
 	output_record(json_pack("{ss}", "type", "end"));
 	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 3 || strcmp(argv[1], SET_COMMAND))
+		return collect(argc, argv);
+	catch_signals();
+	set_main(argv[2]);
 }

@@ -124,7 +124,7 @@ static void shrink(struct tsb_meters *meters, u32 size)
 
 struct tsb_meters *tsb_meters_open(struct tsb_plan *plan)
 {
-	struct tsb_meters *meters = tscbench_alloc(sizeof(*meters));
+	struct tsb_meters *meters = tsb_allocate(sizeof(*meters));
 
 	if (!meters)
 		return NULL;
@@ -161,5 +161,5 @@ void tsb_meters_read(struct tsb_meters *meters, u64 totals[TSB_MAX_COUNTERS])
 void tsb_meters_close(struct tsb_meters *meters)
 {
 	shrink(meters, 0);
-	tscbench_free(meters);
+	tsb_release(meters);
 }

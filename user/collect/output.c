@@ -11,14 +11,11 @@
 #define SAMPLES_IN_A_LINE 4096
 
 static FILE *out;
-/* Locked around each write, as the processes of several CPUs share the output. */
-static int turn;
+static struct output_state state;
 /* Twice the longest line, and flushed when half full. */
 static char buffer[1 << 19];
-static bool show_progress, in_run;
-static unsigned int run_id;
+static bool in_run;
 static double run_start;
-static struct tsb_counters counters;
 
 static void die(void)
 {
@@ -26,21 +23,49 @@ static void die(void)
 	_exit(1);
 }
 
-void output_init(bool with_progress)
+static void open_stream(void)
 {
-	out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
-	turn = memfd_create("turn", MFD_CLOEXEC);
-	if (!out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+	out = fdopen(state.file, "w");
+	if (!out)
 		die();
 	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
-	show_progress = with_progress;
+}
+
+void output_init(bool with_progress)
+{
+	state.file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+	state.turn = memfd_create("turn", MFD_CLOEXEC);
+	state.show_progress = with_progress;
+	open_stream();
+	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		die();
+}
+
+static void set_descriptor_flags(int flags)
+{
+	fcntl(state.file, F_SETFD, flags);
+	fcntl(state.turn, F_SETFD, flags);
+}
+
+struct output_state output_hand_over(void)
+{
+	set_descriptor_flags(0);
+	return state;
+}
+
+void output_take_over(const struct output_state *handed)
+{
+	state = *handed;
+	set_descriptor_flags(FD_CLOEXEC);
+	open_stream();
 }
 
 void output_flush(void)
 {
-	bool locked = !lockf(turn, F_LOCK, 0);
+	bool locked = !lockf(state.turn, F_LOCK, 0);
 
-	if (fflush(out) || ferror(out) || (locked && lockf(turn, F_ULOCK, 0)))
+	if (fflush(out) || ferror(out) ||
+	    (locked && lockf(state.turn, F_ULOCK, 0)))
 		die();
 }
 
@@ -82,11 +107,12 @@ static void output_with_numbers(json_t *record, const char *const *names,
 void output_snippet(const struct tscbench_snippet *snippet,
 		    const char *contexts)
 {
-	const char *const names[] = { "param_default", "param_min",
-				      "param_max" };
-	const u64 values[] = { max_t(u64, snippet->param_default,
-				     snippet->param_min),
-			       snippet->param_min, snippet->param_max };
+	const char *const names[] = { "param_default", "param_min", "param_max",
+				      "position" };
+	const u64 values[] = {
+		max_t(u64, snippet->param_default, snippet->param_min),
+		snippet->param_min, snippet->param_max, snippet->position
+	};
 
 	output_with_numbers(
 		json_pack("{ss ss so so so}", "type", "snippet", "contexts",
@@ -100,14 +126,14 @@ static json_t *describe_counters(const struct tsb_request *request)
 {
 	json_t *list = json_array();
 
-	tsb_counters_parse(&counters, request->counters,
+	tsb_counters_parse(&state.counters, request->counters,
 			   &(struct tsb_error){ 0 });
-	for (u32 i = 0; i < counters.count; i++)
+	for (u32 i = 0; i < state.counters.count; i++)
 		json_array_append_new(
-			list,
-			json_pack("{ss sb}", "name", counters.list[i].name,
-				  "pmu",
-				  tsb_counter_needs_pmu(&counters.list[i])));
+			list, json_pack("{ss sb}", "name",
+					state.counters.list[i].name, "pmu",
+					tsb_counter_needs_pmu(
+						&state.counters.list[i])));
 	return list;
 }
 
@@ -130,10 +156,10 @@ void output_run(const struct tsb_request *request, const char *name,
 	run_start = seconds_now();
 	output_with_numbers(
 		json_pack("{ss si so so ss ss so so}", "type", "run", "run",
-			  ++run_id, "snippet", output_text(name), "module",
-			  output_text(module), "method", request->method,
-			  "context", request->context, "cpus", cpus, "counters",
-			  describe_counters(request)),
+			  ++state.run_id, "snippet", output_text(name),
+			  "module", output_text(module), "method",
+			  request->method, "context", request->context, "cpus",
+			  cpus, "counters", describe_counters(request)),
 		names, values, count);
 }
 
@@ -142,10 +168,10 @@ static void begin_line(const struct tsb_ensemble *ensemble,
 		       const char *of_ticks, const char *of_counts)
 {
 	fprintf(out, "{\"type\":\"%s\",\"run\":%u",
-		ensemble->counter ? of_counts : of_ticks, run_id);
+		ensemble->counter ? of_counts : of_ticks, state.run_id);
 	if (ensemble->counter)
 		fprintf(out, ",\"counter\":\"%s\"",
-			counters.list[ensemble->counter - 1].name);
+			state.counters.list[ensemble->counter - 1].name);
 }
 
 void output_ensemble(const struct tsb_ensemble *ensemble)
@@ -194,12 +220,12 @@ void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
 
 static void output_uncounted(const struct tsb_report *report, u32 index)
 {
-	const struct tsb_counter *counter = &counters.list[index];
+	const struct tsb_counter *counter = &state.counters.list[index];
 	int code = tsb_counter_error(report, index);
 
 	if (code)
 		output_record(json_pack("{ss si si ss ss ss}", "type",
-					"uncounted", "run", run_id, "cpu",
+					"uncounted", "run", state.run_id, "cpu",
 					(int)report->value[TSCBENCH_R_CPU],
 					"counter", counter->name, "error",
 					strerrorname_np(code) ?: "", "cause",
@@ -208,9 +234,9 @@ static void output_uncounted(const struct tsb_report *report, u32 index)
 
 void output_report(const struct tsb_report *report)
 {
-	for (u32 i = 0; i < counters.count; i++)
+	for (u32 i = 0; i < state.counters.count; i++)
 		output_uncounted(report, i);
-	fprintf(out, "{\"type\":\"report\",\"run\":%u", run_id);
+	fprintf(out, "{\"type\":\"report\",\"run\":%u", state.run_id);
 	for (int i = TSB_FIRST_REPORT; i < TSCBENCH_R_END; i++)
 		if (report->value[i] != TSB_UNKNOWN)
 			fprintf(out, ",\"%s\":%llu", tsb_report_names[i],
@@ -220,7 +246,7 @@ void output_report(const struct tsb_report *report)
 
 void output_progress(u32 rounds_done)
 {
-	if (show_progress)
+	if (state.show_progress)
 		fprintf(out, "{\"type\":\"progress\",\"rounds\":%u}\n",
 			rounds_done);
 	output_flush();
@@ -228,13 +254,13 @@ void output_progress(u32 rounds_done)
 
 void output_outcome(const struct tsb_error *error)
 {
-	const char *state = error->code == -ECANCELED ? "cancelled" :
-			    error->code		      ? "failed" :
-							"done";
+	const char *outcome = error->code == -ECANCELED ? "cancelled" :
+			      error->code		? "failed" :
+							  "done";
 
 	if (in_run)
 		output_record(json_pack("{ss si ss ss sf}", "type", "run_end",
-					"run", run_id, "state", state,
+					"run", state.run_id, "state", outcome,
 					"message", error->text, "seconds",
 					seconds_now() - run_start));
 	else

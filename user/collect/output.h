@@ -7,8 +7,21 @@
 
 #include "target.h"
 
+/* What a set's process needs to write on where the collector is. */
+struct output_state {
+	int file;
+	/* Locked around each write, as the processes of several CPUs share the file. */
+	int turn;
+	bool show_progress;
+	unsigned int run_id;
+	struct tsb_counters counters;
+};
+
 /* Takes standard output over: what a snippet prints goes to standard error. */
 void output_init(bool with_progress);
+/* One just before an exec, and the other in place of output_init() after it. */
+struct output_state output_hand_over(void);
+void output_take_over(const struct output_state *handed);
 /* Exits if the write fails. Only whole lines are ever flushed. */
 void output_flush(void);
 

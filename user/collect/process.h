@@ -5,7 +5,8 @@
 
 #include "core/plan.h"
 
-/* Takes a plan that tsb_plan_init() accepted. */
-int run_in_processes(const struct tsb_plan *plan, struct tsb_error *error);
+/* Takes a plan that tsb_plan_init() accepted, and its snippet's place in user_snippets. */
+int run_in_processes(const struct tsb_plan *plan, int snippet,
+		     struct tsb_error *error);
 
 #endif

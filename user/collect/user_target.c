@@ -3,16 +3,11 @@
 #include <unistd.h>
 
 #include "core/names.h"
-#include "output.h"
 #include "process.h"
+#include "set.h"
 
 #define RATE_INTERVAL_US 5000
 #define READING_ATTEMPTS 16
-
-extern const struct tscbench_snippet *const __start_tscbench_snippets[];
-extern const struct tscbench_snippet *const __stop_tscbench_snippets[];
-#define SNIPPETS __start_tscbench_snippets
-#define SNIPPET_COUNT (__stop_tscbench_snippets - __start_tscbench_snippets)
 
 static struct tsb_clock tsc;
 
@@ -60,15 +55,15 @@ static int user_open(struct timer *timer, struct tsb_error *error)
 static int user_list(struct tsb_error *error)
 {
 	(void)error;
-	for (int i = 0; i < SNIPPET_COUNT; i++)
-		output_snippet(SNIPPETS[i], "task");
+	for (int i = 0; i < user_snippet_count; i++)
+		output_snippet(user_snippets[i], "task");
 	return 0;
 }
 
 static int user_run(const struct tsb_request *request, struct tsb_error *error)
 {
-	int index = tsb_find_snippet(SNIPPETS, SNIPPET_COUNT, request->snippet,
-				     error);
+	int index = tsb_find_snippet(user_snippets, user_snippet_count,
+				     request->snippet, error);
 	struct tsb_plan plan = { .request = *request, .clock = tsc };
 
 	if (request->probe)
@@ -77,13 +72,13 @@ static int user_run(const struct tsb_request *request, struct tsb_error *error)
 			"a probe needs the module; use the target kernel or vm");
 	if (index < 0)
 		return index;
-	plan.snippet = SNIPPETS[index];
+	plan.snippet = user_snippets[index];
 	if (tsb_plan_init(&plan)) {
 		*error = plan.error;
 		return error->code;
 	}
 	output_run(&plan.request, plan.snippet->name, plan.snippet->module);
-	return run_in_processes(&plan, error);
+	return run_in_processes(&plan, index, error);
 }
 
 const struct target user_target = { user_open, user_list, user_run };

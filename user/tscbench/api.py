@@ -38,6 +38,9 @@ class Measurement:
     max_deviations: NDArray[np.float64] = field(repr=False)
     round_costs: NDArray[np.float64] = field(repr=False)
     counted_samples: dict[str, NDArray[np.int64]] = field(repr=False)
+    usual_cost: Interval = field(repr=False)
+    mean_cost: Interval = field(repr=False)
+    at_most: bool = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,9 @@ def _measurement(result: Result) -> Measurement:
     return Measurement(
         **result.identity._asdict(),
         cost=result.cost.net,
+        usual_cost=result.paths.usual,
+        mean_cost=result.paths.mean,
+        at_most=result.cost.at_most,
         counters={name: count.net for name, count in result.counts.items()},
         counted_samples={
             name: np.concatenate(count.samples, axis=1)

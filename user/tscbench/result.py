@@ -8,7 +8,7 @@ import msgspec
 
 from tscbench.errors import TscbenchError
 
-FORMAT = 1
+FORMAT = 2
 # Of each run and CPU, to look for patterns in time.
 SAMPLES_TO_ANALYSE = 2**19
 QEMU_EMULATION = "TCGTCGTCGTCG"
@@ -17,7 +17,9 @@ Count = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Ticks = Annotated[int, msgspec.Meta(ge=0, lt=2**42)]
 Digits = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,60}$")]
-Role = Literal["snippet", "twin", "reference_short", "reference_long", "reference_add", "canary"]
+Role = Literal[
+    "snippet", "twin", "reference_short", "reference_long", "reference_add", "canary", "half_batch"
+]  # fmt: skip
 StopReason = Literal["precision", "time", "count", "interrupted"]
 
 
@@ -74,6 +76,8 @@ class Snippet(Tagged):
     param_min: int
     param_max: int
     contexts: str = ""
+    # It rises from the top of a source file down.
+    position: int = 0
 
     @property
     def full_name(self) -> str:
@@ -128,6 +132,11 @@ class Ensemble(Tagged):
     histogram: msgspec.Raw
     # None is the run's CPU.
     cpu: int | None = None
+    placement: Index = 0
+
+    @property
+    def inlier_mean(self) -> float:
+        return int(self.inlier_sum) / self.inliers
 
     def bins(self) -> list[tuple[int, int]]:
         """Ticks and count. Raises ValueError."""
@@ -217,7 +226,8 @@ class Job(msgspec.Struct, frozen=True):
 class Variants(Tagged):
     """These were interleaved, to be compared with the first."""
 
-    jobs: list[Job]
+    # None stands for a file that lacks this snippet.
+    jobs: list[Job | None]
 
 
 class Refusal(Tagged):
@@ -308,6 +318,7 @@ class Recording:
     """All that one collector wrote."""
 
     target: str = ""
+    format: int = FORMAT
     known_machine: Machine | None = None
     facts: Facts = field(default_factory=Facts)
     compiler: str | None = None
@@ -315,7 +326,7 @@ class Recording:
     runs: dict[int, Run] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     is_calibration: bool = False
-    variants: list[list[Job]] = field(default_factory=list)
+    variants: list[list[Job | None]] = field(default_factory=list)
     closed: bool = False
     # Where a file that was cut short ends.
     last_line: int | None = field(default=None, compare=False)
@@ -368,7 +379,7 @@ class Recording:
             case Header() if self.target:
                 raise ValueError("a second result begins here; keep each in its own file")
             case Header():
-                self.target = record.target
+                self.target, self.format = record.target, record.format
             case Machine():
                 self.known_machine = record
             case Facts():

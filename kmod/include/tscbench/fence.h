@@ -73,12 +73,22 @@
 	apply(12, __VA_ARGS__) apply(13, __VA_ARGS__) apply(14, __VA_ARGS__)   \
 	apply(15, __VA_ARGS__)
 
+/* A batch's loops. The nth has 2^n copies of the body. */
+#define TSCBENCH_UNROLLINGS 3
+#define __TSCBENCH_FOR_EACH_LOOP(apply, ...) \
+	apply(loop1, __VA_ARGS__) apply(loop2, __VA_ARGS__) apply(loop4, __VA_ARGS__)
+#define __TSCBENCH_COPIES_loop1(...) __VA_ARGS__
+#define __TSCBENCH_COPIES_loop2(...) __VA_ARGS__ __VA_ARGS__
+#define __TSCBENCH_COPIES_loop4(...) __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__
+
 #define __TSCBENCH_PLACED \
 	__attribute__((__noinline__, __aligned__(64), __no_instrument_function__))
 /* clang-format on */
 
 #define __TSCBENCH_DEFINE_WINDOWS(...) \
 	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_WINDOW, __VA_ARGS__)
+#define __TSCBENCH_DEFINE_LOOPS(...) \
+	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_LOOP, __VA_ARGS__)
 #define __TSCBENCH_NAME(alignment, method, body) body##_##method##_##alignment,
 #define __TSCBENCH_NAMES(...) \
 	{ __TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_NAME, __VA_ARGS__) },
@@ -86,6 +96,6 @@
 /* Runs the body once and returns the gross ticks, modulo 2^64. */
 typedef unsigned long long (*tscbench_window)(unsigned long param, void *state);
 typedef void (*tscbench_loop)(unsigned long param, void *state,
-			      unsigned long count);
+			      unsigned long turns);
 
 #endif

@@ -9,10 +9,10 @@
 /* clang-format off */
 #define __TSCBENCH_WRITE_CR0 "mov %%cr0, %%eax; mov %%eax, %%cr0;"
 #define __TSCBENCH_SAVE      "mov %%eax, %[low]; mov %%edx, %[high];"
-/* Two cycles deep: 16 bits wide, the moves depend on each other and are not renamed away. */
-#define __TSCBENCH_ANCHOR                                   \
-	"mov %%si, %%ax; mov %%di, %%ax; cmp %%ecx, %%edx;" \
-	"cmp %%ebx, %%ebp;"
+/* Every register but the frame pointer is two steps from the end. */
+#define __TSCBENCH_ANCHOR                                       \
+	"add %%ecx, %%eax; add %%edx, %%esi; add %%edi, %%ebx;" \
+	"cmp %%eax, %%esi; cmp %%ebx, %%ebp;"
 
 /* The first value may have 64 bits. */
 #define __TSCBENCH_KEEP1(w)          "A"(w)
@@ -40,15 +40,15 @@
 			: [low] "=m"(stop_low), [high] "=m"(stop_high),        \
 			  "+m"(start_low), "+m"(start_high)                    \
 			:                                                      \
-			: "eax", "ebx", "ecx", "edx", "cc", "memory");         \
+			: "eax", "ebx", "ecx", "edx", "esi", "cc", "memory");  \
 		return ((unsigned long long)stop_high << 32 | stop_low) -      \
 		       ((unsigned long long)start_high << 32 | start_low);     \
 	}
 
-#define __TSCBENCH_DEFINE_LOOP(alignment, method, body, attributes)            \
+#define __TSCBENCH_DEFINE_LOOP(alignment, loop, body, attributes)              \
 	static __TSCBENCH_PLACED attributes                                    \
-	void body##_##method##_##alignment(unsigned long input, void *data,    \
-					   unsigned long left)                 \
+	void body##_##loop##_##alignment(unsigned long input, void *data,      \
+					 unsigned long left)                   \
 	{                                                                      \
 		unsigned long param;                                           \
 		void *state;                                                   \
@@ -59,12 +59,13 @@
 			:                                                      \
 			: "ebx", "esi", "edi", "memory");                      \
 		do {                                                           \
-			__asm__ __volatile__("mov %2, %0; mov %3, %1"          \
-				: "=&a"(param), "=&S"(state), "+m"(input),     \
-				  "+m"(data)                                   \
-				:                                              \
-				: "memory");                                   \
-			body(param, state);                                    \
+			__TSCBENCH_COPIES_##loop(                              \
+				__asm__ __volatile__("mov %2, %0; mov %3, %1"  \
+					: "=&a"(param), "=&S"(state),          \
+					  "+m"(input), "+m"(data)              \
+					:                                      \
+					: "memory");                           \
+				body(param, state););                          \
 			__asm__ __volatile__("decl %1"                         \
 				: "=@ccnz"(more), "+m"(left) : : "memory");    \
 		} while (more);                                                \

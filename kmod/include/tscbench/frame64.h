@@ -8,20 +8,21 @@
 #define __TSCBENCH_SAVE      "shl $32, %%rdx; lea (%%rax, %%rdx), %[tsc];"
 
 /*
- * The anchor ends every body. It gives the empty twin real work, without which
- * every body reads 2 or 3 cycles high. And it consumes the body's results: a
- * fence alone does not wait out the last instruction's latency on Zen 3.
+ * The anchor ends every body and consumes its results, because a fence alone
+ * does not wait out the latency of the last instruction on Zen cores.
  *
- * It is a tree of sums, three deep, and takes the twin three cycles. So a result
- * at one of its eight leaves is timed exactly. Four more registers, two deep,
- * read 1 cycle low, and the last two 2 low. With a twelfth instruction Zen 3
- * needs a fourth cycle for the twin, and every body reads 1 lower.
+ * It is a tree of sums in which every register is three steps from the end. The
+ * reference chain that gives the zero ends in it too, so the three steps cancel
+ * wherever a body leaves its result.
+ *
+ * The first sums compete for the ALUs with a body of one or two cycles, which can
+ * then read a cycle high. So they take the registers that compilers use last.
  */
 #define __TSCBENCH_ANCHOR                                                      \
-	"add %%ecx, %%eax; add %%edx, %%esi; add %%r8d, %%edi; add %%r9d, %%ebx;" \
-	"add %%eax, %%esi; add %%edi, %%ebx;"                                  \
-	"add %%r11d, %%r10d; lea (%%r12, %%r13), %%ecx; cmp %%r14, %%rbp;"     \
-	"cmp %%esi, %%ebx; cmp %%ecx, %%r10d;"
+	"add %%r14d, %%r9d; add %%r11d, %%r10d; lea (%%r12, %%r13), %%r11d;"   \
+	"add %%r8d, %%ebx; add %%ecx, %%eax; add %%edx, %%esi; add %%ebp, %%edi;" \
+	"add %%r9d, %%ebx; add %%r11d, %%r10d; not %%edi; add %%eax, %%esi;"   \
+	"cmp %%edi, %%r10d; cmp %%esi, %%ebx;"
 
 #define __TSCBENCH_KEEP1(w) "a"(w)
 #define __TSCBENCH_KEEP2(w, x) "a"(w), "S"(x)
@@ -62,22 +63,23 @@
 				"mov %[tsc], %%rax; sub %%r15, %%rax"          \
 				: [tsc] "=S"(stop), "=a"(ticks), "+r"(r15)     \
 				:                                              \
-				: "rbx", "rcx", "rdx", "rdi", "r10", "cc",     \
-				  "memory");                                   \
+				: "rbx", "rcx", "rdx", "rdi", "r9", "r10",     \
+				  "r11", "cc", "memory");                      \
 			return ticks;                                          \
 		}                                                              \
 	}
 
 /*
- * For batches: the body, count times. A window calls it, so one set of loops
- * serves every method. Each execution gets param afresh, so executions overlap.
+ * For batches: a loop with one, two or four copies of the body. A window calls
+ * it, so one set of loops serves every method. Each execution gets param afresh,
+ * so executions overlap.
  * The clobbers push the loop's values into registers that survive calls,
  * so that the twin's loop and prologue are the same and can be subtracted.
  */
-#define __TSCBENCH_DEFINE_LOOP(alignment, method, body, attributes)            \
+#define __TSCBENCH_DEFINE_LOOP(alignment, loop, body, attributes)              \
 	static __TSCBENCH_PLACED attributes                                    \
-	void body##_##method##_##alignment(unsigned long input, void *data,    \
-					   unsigned long left)                 \
+	void body##_##loop##_##alignment(unsigned long input, void *data,      \
+					 unsigned long left)                   \
 	{                                                                      \
 		unsigned long param;                                           \
 		void *state;                                                   \
@@ -88,12 +90,14 @@
 			: "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9",       \
 			  "r10", "r11", "r14", "r15", "memory");               \
 		do {                                                           \
-			__asm__ __volatile__("mov %3, %0; mov %4, %1"          \
-				: "=&a"(param), "=&S"(state), "+r"(left)       \
-				: "r"(input), "r"(data)                        \
-				: "rcx", "rdx", "rdi", "r8", "r9", "r10",      \
-				  "r11", "memory");                            \
-			body(param, state);                                    \
+			__TSCBENCH_COPIES_##loop(                              \
+				__asm__ __volatile__("mov %3, %0; mov %4, %1"  \
+					: "=&a"(param), "=&S"(state),          \
+					  "+r"(left)                           \
+					: "r"(input), "r"(data)                \
+					: "rcx", "rdx", "rdi", "r8", "r9",     \
+					  "r10", "r11", "memory");             \
+				body(param, state););                          \
 			__asm__ __volatile__("" : "+r"(left) : : "memory");    \
 		} while (--left);                                              \
 	}

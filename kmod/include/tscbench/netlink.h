@@ -12,7 +12,7 @@
  *
  * LIST (dump)
  *	One message a snippet: SNIPPET, MODULE, DESCRIPTION, PARAM_DEFAULT,
- *	PARAM_MIN, PARAM_MAX, CONTEXTS.
+ *	PARAM_MIN, PARAM_MAX, CONTEXTS, POSITION.
  *
  * START: SNIPPET, [METHOD], [CONTEXT], [CPUS], [COUNTERS], [SETTINGS]
  *	Replies at once, like STATUS. The sending socket owns the run: closing it
@@ -88,6 +88,7 @@ enum tscbench_attribute {
 	TSCBENCH_A_REPORTS = 29, /* nest: a REPORT for each CPU */
 	TSCBENCH_A_REPORT = 30, /* nest of enum tscbench_report */
 	TSCBENCH_A_COUNTERS = 31, /* string: perf's names, with commas */
+	TSCBENCH_A_POSITION = 32, /* u32: rises down a source file */
 	TSCBENCH_A_END
 };
 
@@ -122,7 +123,8 @@ enum tscbench_figure {
 	TSCBENCH_F_SET = 3,
 	TSCBENCH_F_ROUND = 4,
 	TSCBENCH_F_ALIGNMENT = 5,
-	TSCBENCH_F_PARAM = 6, /* for a reference or the canary, its length */
+	/* For a reference or the canary, its length; for HALF_BATCH, its executions. */
+	TSCBENCH_F_PARAM = 6,
 	TSCBENCH_F_COUNT = 7,
 	TSCBENCH_F_MIN = 8,
 	TSCBENCH_F_MAX = 9,
@@ -138,6 +140,7 @@ enum tscbench_figure {
 	TSCBENCH_F_CPU = 18,
 	/* 0 for ticks; n where the figures are counts of the nth of COUNTERS */
 	TSCBENCH_F_COUNTER = 19,
+	TSCBENCH_F_PLACEMENT = 20, /* which offsets the set's data has */
 	TSCBENCH_F_END
 };
 
@@ -166,6 +169,8 @@ enum tscbench_role {
 	TSCBENCH_ROLE_REFERENCE_LONG = 3, /* a longer one */
 	TSCBENCH_ROLE_REFERENCE_ADD = 4, /* a chain of add */
 	TSCBENCH_ROLE_CANARY = 5, /* NOPs */
+	/* Only with BATCH: the snippet, with half as many copies in its loop. */
+	TSCBENCH_ROLE_HALF_BATCH = 6,
 	TSCBENCH_ROLE_END
 };
 

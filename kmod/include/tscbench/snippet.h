@@ -20,7 +20,7 @@
 #include <tscbench/fence.h>
 
 /* Rises whenever struct tscbench_snippet or the code of a window changes. */
-#define TSCBENCH_SNIPPET_VERSION 4
+#define TSCBENCH_SNIPPET_VERSION 5
 #define TSCBENCH_NAME_SIZE 64
 
 #define __TSCBENCH_ENUMERATE(method, prefix) prefix##method,
@@ -61,6 +61,7 @@ enum tscbench_need {
  * @version: set by TSCBENCH()
  * @name: set by TSCBENCH()
  * @module: set by TSCBENCH()
+ * @position: set by TSCBENCH(); it rises from the top of a source file down
  * @windows: set by TSCBENCH()
  * @loops: set by TSCBENCH()
  * @features: set by TSCBENCH_SIMD()
@@ -84,8 +85,9 @@ struct tscbench_snippet {
 	unsigned int version;
 	const char *name;
 	const char *module;
+	unsigned int position;
 	tscbench_window windows[TSCBENCH_FENCE_COUNT][TSCBENCH_ALIGNMENTS];
-	tscbench_loop loops[TSCBENCH_ALIGNMENTS];
+	tscbench_loop loops[TSCBENCH_UNROLLINGS][TSCBENCH_ALIGNMENTS];
 	const char *features;
 
 	const char *description;
@@ -200,27 +202,15 @@ void tscbench_declare_data(const void *start, size_t size);
  * tscbench_alloc() - zeroed and touched memory, for a setup hook on any target
  * @size: in bytes
  *
- * Example::
+ * It begins on a cache line. Which line of the page changes from set to set, so
+ * that no cost rests on one lucky address. Only tscbench_free() can release it::
  *
  *	*state = tscbench_alloc(4096);
  *	return *state ? 0 : -ENOMEM;
  *
  * Return: the memory, or NULL.
  */
-static inline void *tscbench_alloc(size_t size)
-{
-#ifdef __KERNEL__
-	if (size > INT_MAX)
-		return NULL;
-	return kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-#else
-	void *memory;
-
-	if (posix_memalign(&memory, 64, size))
-		return NULL;
-	return memset(memory, 0, size);
-#endif
-}
+void *tscbench_alloc(size_t size);
 
 /**
  * tscbench_free() - release what tscbench_alloc() gave
@@ -228,14 +218,7 @@ static inline void *tscbench_alloc(size_t size)
  *
  * It fits the hook as it is: ``.teardown = tscbench_free``.
  */
-static inline void tscbench_free(void *memory)
-{
-#ifdef __KERNEL__
-	kvfree(memory);
-#else
-	free(memory);
-#endif
-}
+void tscbench_free(void *memory);
 
 #ifdef __KERNEL__
 /*
@@ -266,14 +249,14 @@ extern const struct kernel_param_ops tscbench_snippet_ops;
 		       "a snippet's name has at most 63 characters");          \
 	__TSCBENCH_BODY(body, attributes);                                     \
 	TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_DEFINE_WINDOWS, body, attributes)   \
-	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_LOOP, loop, body,      \
-				      attributes)                              \
+	__TSCBENCH_FOR_EACH_LOOP(__TSCBENCH_DEFINE_LOOPS, body, attributes)    \
 	static const struct tscbench_snippet snippet = {                       \
 		.version = TSCBENCH_SNIPPET_VERSION,                           \
 		.name = text,                                                  \
 		.module = KBUILD_MODNAME,                                      \
+		.position = __COUNTER__,                                       \
 		.windows = { TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_NAMES, body) }, \
-		.loops = __TSCBENCH_NAMES(loop, body)                          \
+		.loops = { __TSCBENCH_FOR_EACH_LOOP(__TSCBENCH_NAMES, body) }, \
 		__VA_ARGS__                                                    \
 	}
 

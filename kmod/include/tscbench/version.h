@@ -4,7 +4,7 @@
 
 /* The module, the collector and the Python package all take it from here. */
 #ifndef TSCBENCH_VERSION
-#define TSCBENCH_VERSION "0.1.0"
+#define TSCBENCH_VERSION "0.2.0"
 #endif
 
 #endif

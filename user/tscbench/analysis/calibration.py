@@ -118,7 +118,11 @@ def _check(result: Result) -> Chain:
         return Chain(result, links, None if value is None else value == links)
     known = links * latency
     tolerance = max(_TOLERANCE_CYCLES, _TOLERANCE_SHARE * known, result.cost.margin or 0)
-    return Chain(result, known, None if value is None else abs(value - known) <= tolerance)
+    if value is None:
+        return Chain(result, known, None)
+    # At the floor, all that the figure claims is to be no less than the cost.
+    error = max(known - value, 0) if result.cost.at_most else abs(value - known)
+    return Chain(result, known, error <= tolerance)
 
 
 def _estimator_resolution(chains: list[Chain]) -> float | None:

@@ -107,13 +107,13 @@ def clock_ratio(one_pass: Series) -> float | None:
     if not rounds or not (names := [name for name in names if name not in void]):
         return None
     roles = counters.counts_by_role(one_pass, names[0])
-    if (cycle := core.ticks_per_cycle(rounds)) is None or not all(map(roles.get, rounds.means)):
+    if (clock := core.clock_of(rounds)) is None or not all(map(roles.get, rounds.means)):
         return None
     long, short = (
         np.median([counters.mean([e], trimmed=True) for e in roles[role]])
         for role in ("reference_long", "reference_short")
     )
-    ours = (rounds.means["reference_long"] - rounds.means["reference_short"]) / cycle
+    ours = (rounds.means["reference_long"] - rounds.means["reference_short"]) / clock.cycle
     return float(np.median(ours) / (long - short)) if long > short else None
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from tscbench.analysis.rounds import Floats, Integers, Rounds
+from tscbench.analysis.rounds import Flags, Floats, Integers, Rounds
 
 LEAST_SETS = 8
 # An imul takes 3 to 6 cycles. A busy sibling can only slow the add chain.
@@ -26,8 +25,20 @@ _SLOWEST_LONE_ADD, _ROUNDS_TO_JUDGE_ADDS = 1.008, 31
 
 
 @dataclass(frozen=True)
+class Clock:
+    """In ticks, for each round."""
+
+    cycle: Floats
+    # The short reference's window less its chain: the fences and the anchor.
+    fences: Floats
+
+    def cycles(self, gross_ticks: Floats) -> Floats:
+        return (gross_ticks - self.fences) / self.cycle
+
+
+@dataclass(frozen=True)
 class Quiet:
-    rounds: NDArray[np.bool_]
+    rounds: Flags
     # False if there were too few, and the quietest of the rest fill the gap.
     enough: bool = True
     share: float = 1
@@ -36,7 +47,7 @@ class Quiet:
     nop: float = 0
     add: float = 0
     # The rounds in which the sibling plainly worked.
-    busy: NDArray[np.bool_] | None = None
+    busy: Flags | None = None
 
 
 def counts_instructions(rounds: Rounds) -> bool:
@@ -50,58 +61,56 @@ def counts_instructions(rounds: Rounds) -> bool:
     )
 
 
-def _per_link(rounds: Rounds, role: str, imul: Floats) -> Floats:
-    fences = rounds.means["reference_short"] - imul * rounds.lengths["reference_short"]
-    return (rounds.means[role] - fences) / rounds.lengths[role]
-
-
 def _running_median(values: Floats, width: int) -> Floats:
     padded = np.pad(values, width // 2, mode="reflect")
     smooth: Floats = np.median(sliding_window_view(padded, width), axis=1)
     return smooth
 
 
-def _imul_ticks(rounds: Rounds) -> Floats:
-    extra = rounds.lengths["reference_long"] - rounds.lengths["reference_short"]
-    raw = (rounds.means["reference_long"] - rounds.means["reference_short"]) / extra
-    # This follows the clock's frequency, but not one disturbed ensemble.
-    return _running_median(raw, _SMOOTHING_ROUNDS)
-
-
-def ticks_per_cycle(rounds: Rounds) -> Floats | None:
+def clock_of(rounds: Rounds) -> Clock | None:
     """None if the chains do not behave as on a real core."""
-    lengths = rounds.lengths
-    if not 0 < lengths["reference_short"] < lengths["reference_long"]:
+    lengths, means = rounds.lengths, rounds.means
+    short, extra = (
+        lengths["reference_short"],
+        lengths["reference_long"] - lengths["reference_short"],
+    )
+    if min(short, extra, lengths["reference_add"], lengths["canary"]) <= 0:
         return None
-    imul = _imul_ticks(rounds)
-    add = float(np.median(_per_link(rounds, "reference_add", imul)))
+    # This follows the clock's frequency, but not one disturbed ensemble.
+    imul = _running_median(
+        (means["reference_long"] - means["reference_short"]) / extra, _SMOOTHING_ROUNDS
+    )
+    fences = means["reference_short"] - imul * short
+    add = float(np.median(means["reference_add"] - fences)) / lengths["reference_add"]
     if imul.min() <= 0 or add <= 0:
         return None
     ratio = float(np.median(imul)) / add
     if not _CREDIBLE_RATIOS[0] <= ratio <= _CREDIBLE_RATIOS[1]:
         return None
-    return imul / max(_LEAST_LATENCY, math.ceil(ratio - 0.25))
+    return Clock(imul / max(_LEAST_LATENCY, math.ceil(ratio - 0.25)), fences)
 
 
 def _bests(canary: Floats, groups: Integers) -> list[float]:
     return sorted(canary[groups == one].min() for one in np.unique(groups))
 
 
-def _slow_adds(add: Floats) -> NDArray[np.bool_]:
+def _slow_adds(add: Floats) -> Flags:
     """A sibling that leaves the front end alone can still take the ALUs."""
     if len(add) < _ROUNDS_TO_JUDGE_ADDS:
         return np.full(len(add), False)
     smooth = _running_median(add, _ROUNDS_TO_JUDGE_ADDS)
     # About two standard errors of that median.
     chance = 4 * np.median(abs(add - smooth)) / math.sqrt(_ROUNDS_TO_JUDGE_ADDS)
-    slow: NDArray[np.bool_] = smooth > _SLOWEST_LONE_ADD + chance
+    slow: Flags = smooth > _SLOWEST_LONE_ADD + chance
     return slow
 
 
-def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
-    imul = _imul_ticks(rounds)
-    nop, add = (_per_link(rounds, role, imul) / cycle for role in ("canary", "reference_add"))
-    canary = rounds.means["canary"] / cycle
+def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
+    nop, add = (
+        clock.cycles(rounds.means[role]) / rounds.lengths[role]
+        for role in ("canary", "reference_add")
+    )
+    canary = rounds.means["canary"] / clock.cycle
     # A sibling that wakes in mid-round shows in a neighbour's canary.
     worst = sliding_window_view(np.pad(canary, 1, mode="edge"), 3).max(axis=1)
     limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
@@ -113,12 +122,13 @@ def find_quiet(rounds: Rounds, cycle: Floats) -> Quiet:
         worst = np.where(crowded, worst * _BUSY_MARGIN, worst)
     quiet = worst <= limit
 
-    # Enough rounds, from enough sets, at every alignment.
+    # Enough rounds, from enough sets, at every alignment and placement.
     wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
     needed = max(
         np.sort(worst)[wanted_rounds - 1],
         _bests(worst, rounds.sets)[:LEAST_SETS][-1],
         _bests(worst, rounds.alignments)[-1],
+        _bests(worst, rounds.placements)[-1],
     )
     used = quiet | (worst <= needed)
     return Quiet(

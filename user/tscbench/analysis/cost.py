@@ -3,25 +3,31 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tscbench.analysis import core
-from tscbench.analysis.estimate import Estimate, across_calls, across_sets
+from tscbench.analysis.estimate import Estimate, across_calls, across_sets, midmean
 from tscbench.analysis.figure import Crowding, Figure
-from tscbench.analysis.rounds import Floats, Rounds
+from tscbench.analysis.rounds import Flags, Floats, Rounds
+from tscbench.analysis.zero import Zero, net_ticks
 from tscbench.result import Machine
 
 GOAL_CYCLES, GOAL_SHARE = 0.25, 0.005
 # What differs between runs, and sets of one run do not show.
 FLOOR_CYCLES, FLOOR_SHARE = 0.5, 0.03
-# A body whose last result the anchor does not consume reads this much low.
+# A body whose last result is not in a general register, or whose zero is the twin, reads low.
 ANCHOR_CYCLES = 1.0
-# A batch subtracts its loop, which the core may have run in the body's shadow.
+# The twin of a batch is an empty loop, which the core may have run in the body's shadow.
 _LOOP_CYCLES = 2.0
+# A very short body competes with the anchor for the ALUs, and can read this much high.
+_CONTENTION_CYCLES = 1.0
 # The range of this many figures holds their median at least 95% of the time.
 _SETS_TO_BRACKET_A_MEDIAN = 6
 _LEAST_BUSY_ROUNDS = 16
 _NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
+_FACTORS = {
+    "alignment": "the code's alignment and the stack's offset",
+    "placement": "where its data lies",
+}
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,21 @@ class Cost:
     figure: Figure | None = None
     # For each complete round: its net cost, and whether the estimate rests on it.
     by_round: Floats | None = None
-    used: NDArray[np.bool_] | None = None
+    used: Flags | None = None
     ticks_a_unit: float = 1
-    varies_with_alignment: bool = False
+    # The lowest and highest cost by alignment and by placement, where they really differ.
+    spreads: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # An empty window takes about as long, so the body may cost less.
+    at_most: bool = False
+
+    @property
+    def notable_spreads(self) -> dict[str, tuple[float, float]]:
+        least = max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * (self.net.value or 0))
+        return {name: ends for name, ends in self.spreads.items() if ends[1] - ends[0] > least}
 
 
 def in_instructions(rounds: Rounds) -> Cost:
-    net = rounds.net(rounds.medians)
+    net = rounds.over_twin(rounds.medians)
     by_set = [float(np.median(net[rounds.sets == one])) for one in np.unique(rounds.sets)]
     value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
     if rounds.calls is not None:
@@ -70,27 +84,39 @@ def in_instructions(rounds: Rounds) -> Cost:
     )
 
 
-def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
-    net = rounds.net(rounds.means)
-    cycle = None if machine.emulated else core.ticks_per_cycle(rounds)
-    if cycle is None:
-        ticks = _widen(_estimate(net, rounds, np.full(len(rounds), True)), rounds.batch)
-        cause = (
-            "this CPU is emulated; use --target vm to count instructions"
-            if machine.emulated
-            else "the reference chains do not behave as on a real core; run again on a quiet CPU"
-        )
-        warning = f"core cycles are unavailable: {cause}"
-        return Cost(ticks=ticks, ns=ticks.times(1e9 / machine.tsc_hz), warnings=[warning])
+def _in_ticks(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
+    net = net_ticks(rounds, zero, None)
+    ticks = _widen(estimate_of(net, rounds, np.full(len(rounds), True)), rounds, zero)
+    cause = (
+        "this CPU is emulated; use --target vm to count instructions"
+        if machine.emulated
+        else "the reference chains do not behave as on a real core; run again on a quiet CPU"
+    )
+    warning = f"core cycles are unavailable: {cause}"
+    return Cost(ticks=ticks, ns=ticks.times(1e9 / machine.tsc_hz), warnings=[warning])
+
+
+def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
+    clock = None if machine.emulated else core.clock_of(rounds)
+    if clock is None:
+        return _in_ticks(rounds, machine, zero)
 
     # Live calls happen at other times than the canary, and each of them counts.
     live = rounds.calls is not None
-    quiet = core.Quiet(np.full(len(rounds), True)) if live else core.find_quiet(rounds, cycle)
-    used = quiet.rounds
-    estimate = _estimate(net / cycle, rounds, used)
-    cycles = _widen(estimate, rounds.batch)
-    ticks = cycles.times(float(cycle[used].mean()))
-    return Cost(
+    quiet = core.Quiet(np.full(len(rounds), True)) if live else core.find_quiet(rounds, clock)
+    used, by_round = quiet.rounds, net_ticks(rounds, zero, clock) / clock.cycle
+    estimate = estimate_of(by_round, rounds, used)
+    miss = 0 if live or zero == "itself" else _miss_of_the_known_chain(rounds, clock, used)
+    # The miss may be the zero's, which every cost shares, or the scale's, which grows with it.
+    doubt = abs(miss) * max(1, abs(estimate.value) / rounds.lengths["reference_add"])
+    cycles = _widen(estimate, rounds, zero, doubt)
+    floor = midmean(clock.cycles(rounds.means["twin"])[used])
+    at_most = zero == "chain" and estimate.value <= floor + _CONTENTION_CYCLES + GOAL_CYCLES
+    if at_most and cycles.low is not None:
+        cycles = replace(cycles, low=min(cycles.low, 0))
+    ticks_a_cycle = float(clock.cycle[used].mean())
+    ticks = cycles.times(ticks_a_cycle)
+    cost = Cost(
         net=cycles,
         ticks=ticks,
         ns=ticks.times(1e9 / machine.tsc_hz),
@@ -100,16 +126,36 @@ def in_cycles(rounds: Rounds, machine: Machine) -> Cost:
         and estimate.sets >= core.LEAST_SETS
         and estimate.margin is not None
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
-        warnings=_doubts(estimate, quiet, machine),
         figure=Figure(
             estimate.value, estimate.error, len(estimate.parts) - 1, estimate.parts,
-            _crowding(net / cycle, quiet, estimate),
+            _crowding(by_round, quiet, estimate),
         ),
-        by_round=net / cycle,
+        by_round=by_round,
         used=used,
-        ticks_a_unit=float(cycle[used].mean()),
-        varies_with_alignment=bool(_notable_spread(estimate)),
+        ticks_a_unit=ticks_a_cycle,
+        spreads=estimate.spreads,
+        at_most=at_most,
     )  # fmt: skip
+    warnings = _doubts(estimate, quiet, machine)
+    if miss:
+        known = rounds.lengths["reference_add"]
+        warnings.append(
+            f"a known chain of {known} cycles read {known + miss:.1f} in the same rounds, so the "
+            "interval is widened by that error; idle the SMT sibling, and run 'tscbench calibrate'"
+        )
+    warnings += [
+        f"the cost goes from {low:.1f} to {high:.1f} cycles with {_FACTORS[name]}; "
+        f"the figure is the mean over {name}s"
+        for name, (low, high) in cost.notable_spreads.items()
+    ]
+    return replace(cost, warnings=warnings)
+
+
+def _miss_of_the_known_chain(rounds: Rounds, clock: core.Clock, used: Flags) -> float:
+    """The add chain is timed as a snippet is. 0 if its error is no more than intervals allow."""
+    errors = clock.cycles(rounds.means["reference_add"]) - rounds.lengths["reference_add"]
+    error = across_sets(errors[used], rounds.sets[used])
+    return error.value if abs(error.value) > FLOOR_CYCLES + (error.margin or 0) else 0
 
 
 def _crowding(values: Floats, quiet: core.Quiet, estimate: Estimate) -> Crowding | None:
@@ -121,20 +167,23 @@ def _crowding(values: Floats, quiet: core.Quiet, estimate: Estimate) -> Crowding
     return Crowding(quiet.nop, quiet.add, quiet.always_slow or not quiet.enough, exposure)
 
 
-def _estimate(values: Floats, rounds: Rounds, used: NDArray[np.bool_]) -> Estimate:
-    if rounds.calls is None:
-        return across_sets(values[used], rounds.sets[used], rounds.alignments[used])
-    return across_calls(values, rounds.sets, rounds.calls)
+def estimate_of(values: Floats, rounds: Rounds, used: Flags) -> Estimate:
+    if rounds.calls is not None:
+        return across_calls(values, rounds.sets, rounds.calls)
+    places = {"alignment": rounds.alignments[used], "placement": rounds.placements[used]}
+    return across_sets(values[used], rounds.sets[used], **places)
 
 
-def _widen(estimate: Estimate, batch: int) -> Interval:
+def _widen(estimate: Estimate, rounds: Rounds, zero: Zero, doubt: float = 0) -> Interval:
     value = estimate.value
+    if zero == "itself":
+        return Interval(0, 0, 0)
     if estimate.margin is None:
         return Interval(value)
-    margin = max(estimate.margin, FLOOR_CYCLES, FLOOR_SHARE * abs(value))
-    return Interval(
-        value, value - margin, value + margin + (_LOOP_CYCLES if batch > 1 else ANCHOR_CYCLES)
-    )
+    margin = max(estimate.margin, FLOOR_CYCLES, FLOOR_SHARE * abs(value)) + doubt
+    if rounds.batch == 1:
+        return Interval(value, value - margin, value + margin + ANCHOR_CYCLES)
+    return Interval(value, value - margin, value + margin + _LOOP_CYCLES * (zero == "twin"))
 
 
 def _few_sets(count: int) -> str:
@@ -163,15 +212,4 @@ def _doubts(estimate: Estimate, quiet: core.Quiet, machine: Machine) -> list[str
             f"only {quiet.share:.0%} of the rounds were quiet, so the cost may be high: "
             "the SMT sibling was busy; idle it or try another --cpu"
         )
-    if spread := _notable_spread(estimate):
-        doubts.append(
-            f"the cost goes from {spread[0]:.1f} to {spread[1]:.1f} cycles with the code's "
-            "alignment; the figure is the mean over alignments"
-        )
     return doubts
-
-
-def _notable_spread(estimate: Estimate) -> tuple[float, float] | None:
-    low, high = estimate.by_alignment or (0, 0)
-    notable = high - low > max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * estimate.value)
-    return (low, high) if notable else None

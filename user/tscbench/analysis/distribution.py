@@ -14,8 +14,6 @@ from tscbench.result import Ensemble
 _TOLERABLE_OVERFLOW = 0.001
 # Rarer outliers than this may be interrupts, or a host that stalls a guest.
 _MOST_INTERRUPTED_SHARE = 0.005
-# A slow path has this many times the outliers of chance, and adds this share to the mean.
-_TIMES_CHANCE, _LEAST_OUTLIERS, _NOTABLE_SHARE = 5, 10, 0.03
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def describe(ensembles: Sequence[Ensemble]) -> Distribution:
         p99 = int(histogram.quantile(0.99))
     return Distribution(
         count=count,
-        outliers=_outliers(ensembles),
+        outliers=outliers(ensembles),
         minimum=min(e.min for e in ensembles),
         mean=total / count,
         deviation=math.sqrt(max(count * squares - total * total, 0)) / count,
@@ -75,21 +73,9 @@ def outlier_limit(median: float, step: float) -> float:
     return median + abs(median) + 10 * step
 
 
-def are_the_bodys_own(outliers: int, count: int) -> bool:
-    return outliers >= _MOST_INTERRUPTED_SHARE * count
+def are_the_bodys_own(outlier_count: int, count: int) -> bool:
+    return outlier_count >= _MOST_INTERRUPTED_SHARE * count
 
 
-def _outliers(ensembles: Sequence[Ensemble]) -> int:
+def outliers(ensembles: Sequence[Ensemble]) -> int:
     return sum(e.count - e.inliers for e in ensembles)
-
-
-def slow_path_ticks(ensembles: Sequence[Ensemble], twins: Sequence[Ensemble]) -> float | None:
-    """What outliers add to the mean, if the twin's rate of them cannot account for it."""
-    usual_time = sum(int(e.inlier_sum) for e in ensembles)
-    twin_time = sum(int(e.inlier_sum) for e in twins)
-    # An interrupt is as likely in one tick as in another.
-    by_chance = _outliers(twins) * usual_time / twin_time if twin_time else 0
-    usual = usual_time / sum(e.inliers for e in ensembles)
-    added = sum(int(e.sum) for e in ensembles) / sum(e.count for e in ensembles) - usual
-    frequent = _outliers(ensembles) >= _TIMES_CHANCE * by_chance + _LEAST_OUTLIERS
-    return added if frequent and added > _NOTABLE_SHARE * usual else None

@@ -45,11 +45,13 @@ def _size(value: float) -> str:
     return f"{value:z.4g}" if abs(value) < 100 else f"{value:.0f}"
 
 
-def _modes(histogram: Histogram, scale: _Scale, aligned: bool = False) -> Iterator[Finding]:
+def _modes(histogram: Histogram, scale: _Scale, factors: tuple[str, ...] = ()) -> Iterator[Finding]:
     if len(found := modes.find(histogram, scale.step)) > 1:
         shares = ", ".join(f"{mode.share:.0%} near {_size(mode.median)}" for mode in found)
         cause = (
-            "the cost varies with the code's alignment" if aligned else "look for a hidden cause"
+            f"the cost varies with {' and '.join(factors)}"
+            if factors
+            else "look for a hidden cause"
         )
         yield Finding(
             "modes",
@@ -145,7 +147,7 @@ def _of_course(series: Series, cost: Cost, scale: _Scale) -> Iterator[Finding]:
     if rounds is None or cost.by_round is None or cost.used is None:
         return
     if histogram := pool(compress(rounds.snippets, cost.used)):
-        yield from _modes(histogram, scale, cost.varies_with_alignment)
+        yield from _modes(histogram, scale, tuple(cost.notable_spreads))
     quiet = {id(ensemble) for ensemble in compress(rounds.snippets, cost.used)}
     starts = [t.ticks for t in series.traces if not t.ensemble.round and id(t.ensemble) in quiet]
     by_sample = patterns.find_warm_up(starts, 1.5 * scale.step)

@@ -13,6 +13,7 @@ from tscbench.analysis.cost import Cost, Interval
 from tscbench.analysis.distribution import Distribution, Histogram, outlier_limit
 from tscbench.analysis.figure import Figure
 from tscbench.analysis.pairing import COLUMN
+from tscbench.analysis.paths import Paths
 from tscbench.analysis.rounds import Identity
 from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
@@ -47,6 +48,7 @@ def _of_loop(loop: Loop) -> Result:
         identity=_identity(loop.name, "time_bench", loop.step),
         unit="ticks",
         cost=Cost(net=ticks, ticks=ticks, ns=Interval(loop.ns), figure=figure),
+        paths=Paths(mean=ticks),
         gross=Distribution(count=loop.calls, mean=loop.ticks),
     )
 
@@ -72,6 +74,7 @@ def _of_column(column: Column) -> Result:
         identity=_identity(column.name, COLUMN),
         unit=column.unit,
         cost=Cost(Interval(value), ticks, ns, figure=Figure.of([value])),
+        paths=Paths(Interval(histogram.quantile(0.5)), Interval(gross.mean)),
         gross=gross,
         traces=[samples],
         findings=explain.of_samples(samples, value, gross, column.unit, step),

@@ -61,7 +61,7 @@ def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
 
 def within_run(summary: Summary) -> list[list[list[Result]]]:
     """The same for interleaved variants, on each CPU."""
-    by_job: dict[Job, dict[int | None, Result]] = defaultdict(dict)
+    by_job: dict[Job | None, dict[int | None, Result]] = defaultdict(dict)
     for result in summary.results:
         identity = result.identity
         by_job[Job(identity.module, identity.snippet, identity.param)][identity.cpu] = result

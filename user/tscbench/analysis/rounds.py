@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tscbench.result import Ensemble, Report, Role, Run
+from tscbench.result import Ensemble, Report, Run
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-ROLES: tuple[str, ...] = get_args(Role)
+Flags = NDArray[np.bool_]
+_ROLES_OF_EVERY_ROUND = (
+    "snippet", "twin", "reference_short", "reference_long", "reference_add", "canary",
+)  # fmt: skip
 
 
 class Identity(NamedTuple):
@@ -45,6 +48,10 @@ class Series:
     traces: list[Trace] = field(default_factory=list)
     # One for each run with counters, whose ticks stay out of the rest.
     passes: list["Series"] = field(default_factory=list)
+
+    @property
+    def empty_body(self) -> bool:
+        return any(report.empty_body for report in self.reports)
 
     def of_role(self, role: str) -> list[Ensemble]:
         return [round_[role] for round_ in self.rounds if role in round_]
@@ -109,6 +116,7 @@ class Rounds:
     snippets: list[Ensemble]
     sets: Integers
     alignments: Integers
+    placements: Integers
     means: dict[str, Floats]
     medians: dict[str, Floats]
     lengths: dict[str, int]
@@ -116,7 +124,11 @@ class Rounds:
     # For a probe, how many calls each round holds.
     calls: Integers | None
 
-    def net(self, figures: dict[str, Floats]) -> Floats:
+    @property
+    def counts(self) -> Integers:
+        return np.array([ensemble.count for ensemble in self.snippets])
+
+    def over_twin(self, figures: dict[str, Floats]) -> Floats:
         """For one execution."""
         return (figures["snippet"] - figures["twin"]) / self.batch
 
@@ -125,10 +137,11 @@ class Rounds:
 
 
 def complete_rounds(series: Series) -> Rounds | None:
-    rounds = [round_ for round_ in series.rounds if all(role in round_ for role in ROLES)]
+    roles = {*_ROLES_OF_EVERY_ROUND, *(role for round_ in series.rounds for role in round_)}
+    rounds = [round_ for round_ in series.rounds if len(round_) == len(roles)]
     if not rounds:
         return None
-    by_role = {role: [round_[role] for round_ in rounds] for role in ROLES}
+    by_role = {role: [round_[role] for round_ in rounds] for role in roles}
     numbers: dict[tuple[int, int], int] = {}
     return Rounds(
         snippets=by_role["snippet"],
@@ -136,8 +149,9 @@ def complete_rounds(series: Series) -> Rounds | None:
             [numbers.setdefault((e.run, e.set), len(numbers)) for e in by_role["snippet"]]
         ),
         alignments=np.array([e.alignment for e in by_role["snippet"]]),
+        placements=np.array([e.placement for e in by_role["snippet"]]),
         means={
-            role: np.array([int(e.inlier_sum) / e.inliers for e in ensembles])
+            role: np.array([e.inlier_mean for e in ensembles])
             for role, ensembles in by_role.items()
         },
         medians={

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
+import numpy as np
+
 from tscbench.analysis import (
     causes,
     core,
@@ -13,10 +15,13 @@ from tscbench.analysis import (
     distribution,
     explain,
     paoloni,
+    paths,
     setup,
     sweep,
+    zero,
 )
 from tscbench.analysis.cost import Interval
+from tscbench.analysis.paths import Paths
 from tscbench.analysis.rounds import Floats, Identity, Integers, Series, complete_rounds, group
 from tscbench.logs import Row
 from tscbench.machine import checks
@@ -24,6 +29,8 @@ from tscbench.machine.view import View
 from tscbench.result import Job, Machine, Recording, Run, StopReason
 
 EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
+# A slow path that adds less to a window's mean gets no warning.
+_NOTABLE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,7 @@ class Result:
     cost: cost.Cost
     gross: distribution.Distribution
     description: str = ""
+    paths: Paths = field(default_factory=Paths)
     # One for each ensemble.
     rows: list[Row] = field(default_factory=list)
     # Series of consecutive samples.
@@ -73,7 +81,7 @@ class Summary:
     setup: dict[str, str | None] = field(default_factory=dict)
     partial: bool = False
     sweeps: list[sweep.Sweep] = field(default_factory=list)
-    variants: list[list[Job]] = field(default_factory=list)
+    variants: list[list[Job | None]] = field(default_factory=list)
     correlations: list[correlation.Correlation] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     # About the file as a whole.
@@ -102,7 +110,7 @@ def summarize(recording: Recording) -> Summary:
         machine=recording.machine,
         setup=setup.describe(recording),
         partial=recording.partial,
-        sweeps=sweep.find(((r.identity, r.cost.net) for r in results), unit == "instructions"),
+        sweeps=sweep.find(((r.identity, r.cost) for r in results), unit == "instructions"),
         variants=recording.variants,
         correlations=correlation.of_allocations([(one.counts, one.gross) for one in results]),
         failures=recording.failures,
@@ -125,7 +133,8 @@ def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
         return _usual_unit(recording), cost.Cost(warnings=[warning])
     if recording.target == "vm" or core.counts_instructions(rounds):
         return "instructions", cost.in_instructions(rounds)
-    return "cycles", cost.in_cycles(rounds, recording.machine)
+    its_zero = zero.choose(series.identity, rounds, recording.format, series.empty_body)
+    return "cycles", cost.in_cycles(rounds, recording.machine, its_zero)
 
 
 def _total(series: Series, name: str) -> int | None:
@@ -166,7 +175,7 @@ def _warnings(
 ) -> Iterator[str]:
     identity = series.identity
     meant_empty = (identity.module, identity.snippet) == ("tscbench", "empty")
-    if any(report.empty_body for report in series.reports) and not meant_empty:
+    if series.empty_body and not meant_empty:
         yield "the body compiled to nothing; pass its result to tscbench_keep()"
     if unit == "cycles" and identity.method in paoloni.METHODS:
         yield (
@@ -179,6 +188,24 @@ def _warnings(
             "than interrupts explain; the cost leaves them out, and they add "
             f"{added:.1f} {gross_unit(unit)} to the mean"
         )
+
+
+def _paths(series: Series, unit: str, net: cost.Cost, step: float) -> Paths:
+    rounds, twins = complete_rounds(series), series.of_role("twin")
+    if rounds is None or series.empty_body:
+        return Paths(net.net, net.net)
+    if unit == "instructions":
+        return paths.in_instructions(rounds, twins, net, series.identity.context == "irq-off")
+    return paths.in_cycles(rounds, twins, net, step)
+
+
+def _slow_path_ticks(series: Series) -> float:
+    """What the body's own outliers add to one execution, if that is notable."""
+    ensembles = series.of_role("snippet")
+    counts = [ensemble.count for ensemble in ensembles]
+    added = np.average(paths.own_outlier_ticks(ensembles, series.of_role("twin")), weights=counts)
+    usual = np.average([ensemble.inlier_mean for ensemble in ensembles], weights=counts)
+    return float(added) / series.identity.batch if added > _NOTABLE_SHARE * usual else 0
 
 
 def _slow_path(
@@ -206,9 +233,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     gross = distribution.describe(ensembles)
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
-    slow_ticks = (
-        distribution.slow_path_ticks(ensembles, series.of_role("twin")) or 0
-    ) / identity.batch
+    slow_ticks = _slow_path_ticks(series)
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
     findings = [
         *explain.of_series(series, net, gross, unit, step),
@@ -222,6 +247,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         rows=rows,
         traces=[trace.ticks for trace in series.traces],
         cost=net,
+        paths=_paths(series, unit, net, step),
         gross=gross,
         offset=min((twin.min for twin in series.of_role("twin")), default=None),
         totals=paoloni.totals_of(rows),

@@ -8,13 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from tscbench.analysis.cost import ANCHOR_CYCLES, FLOOR_CYCLES, FLOOR_SHARE, Interval
+from tscbench.analysis.cost import ANCHOR_CYCLES, FLOOR_CYCLES, FLOOR_SHARE, Cost, Interval
 from tscbench.analysis.rounds import Floats, Identity
 
 # Two points fit any line.
 _LEAST_POINTS = 3
 _EXACT = 1e-4
 _CLIFF_SIZE, _CLIFF_SHARE = 2.0, 0.2
+# A step must still be there this many points further on, and further back.
+_POINTS_TO_STAY = 2
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,16 @@ class Sweep:
 
 
 class _Points:
-    def __init__(self, costs: dict[int, Interval], exact: bool) -> None:
+    def __init__(self, costs: dict[int, Cost], exact: bool) -> None:
         self.params = sorted(costs)
         self.exact = exact
         self.x: Floats = np.array(self.params, dtype=float)
-        self.y: Floats = np.array([costs[param].value for param in self.params], dtype=float)
-        lows = np.array([costs[param].low for param in self.params], dtype=float)
+        self.y: Floats = np.array([costs[param].net.value for param in self.params], dtype=float)
+        lows = np.array([costs[param].net.low for param in self.params], dtype=float)
+        self.spreads = [
+            max((high - low for low, high in costs[param].spreads.values()), default=0)
+            for param in self.params
+        ]
         floor = np.maximum(FLOOR_CYCLES, FLOOR_SHARE * abs(self.y))
         self.slack = np.fmax(self.y - lows, _EXACT if exact else floor)
 
@@ -85,6 +91,25 @@ class _Points:
             Interval(slope, slope - slope_margin, slope + slope_margin),
         )
 
+    def _rise(self, before: int, after: int, slope: float) -> int:
+        """1 or -1 if the cost moves off the slope by more than mere addresses move it, else 0."""
+        low, high = self.y[before], self.y[after]
+        surprise = high - low - slope * (self.x[after] - self.x[before])
+        least = max(
+            _CLIFF_SIZE, _CLIFF_SHARE * min(abs(low), abs(high)),
+            self.spreads[before], self.spreads[after],
+        )  # fmt: skip
+        return int(np.sign(surprise)) if abs(surprise) > least else 0
+
+    def has_cliff(self, before: int, slope: float) -> bool:
+        """Between this point and the next. A step to the last point is not known to stay."""
+        after = before + 1
+        earlier = range(max(before - _POINTS_TO_STAY, 0), after)
+        later = range(after + 1, min(after + _POINTS_TO_STAY + 1, len(self.x)))
+        rises = {self._rise(one, after, slope) for one in earlier}
+        rises |= {self._rise(before, one, slope) for one in later}
+        return bool(later) and rises in ({1}, {-1})
+
     def pieces(self) -> list[slice]:
         """From the left: the longest stretch that a line fits, or else a lone point."""
         found, start = [], 0
@@ -110,18 +135,17 @@ def _sweep(identity: Identity, points: _Points) -> Sweep:
     for left, right in pairwise(pieces):
         before, after = left.stop - 1, right.start
         slope = (lines.get(left.start) or lines.get(right.start) or main).per_unit.value or 0
-        low, high = float(points.y[before]), float(points.y[after])
-        surprise = abs(high - low - slope * (points.x[after] - points.x[before]))
-        if surprise > max(_CLIFF_SIZE, _CLIFF_SHARE * min(abs(low), abs(high))):
+        if points.has_cliff(before, slope):
+            low, high = float(points.y[before]), float(points.y[after])
             cliffs.append(Cliff(points.params[before], points.params[after], low, high))
     return Sweep(identity, main, len(pieces) == 1, list(lines.values()), cliffs)
 
 
-def find(costs: Iterable[tuple[Identity, Interval]], exact: bool) -> list[Sweep]:
+def find(costs: Iterable[tuple[Identity, Cost]], exact: bool) -> list[Sweep]:
     """One for each identity, less its param, that has a cost at three values or more."""
-    families: dict[Identity, dict[int, Interval]] = defaultdict(dict)
+    families: dict[Identity, dict[int, Cost]] = defaultdict(dict)
     for identity, cost in costs:
-        if cost.value is not None:
+        if cost.net.value is not None:
             families[identity._replace(param=0)][identity.param] = cost
     return [
         _sweep(identity, _Points(family, exact))

@@ -86,9 +86,12 @@ class Options:
 
 
 def _list_callback(parse: Callable[[str], tuple[int, ...]]) -> Callable[..., tuple[int, ...]]:
-    def read(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
+    def read(
+        context: click.Context, option: click.Parameter, given: str | tuple[str, ...] | None
+    ) -> tuple[int, ...]:
+        texts = [given] if isinstance(given, str) else given
         try:
-            return () if text is None else parse(text)
+            return parse(",".join(texts)) if texts else ()
         except ValueError as error:
             raise click.BadParameter(str(error)) from error
 
@@ -183,7 +186,8 @@ _MEASURING_OPTIONS = (
     ),
     click.option(
         "--param", "params", callback=_list_callback(parse_params), metavar="VALUES",
-        help="A value, a list with commas, A..B, or doubling: 64..4Kx2.",
+        multiple=True,
+        help="A value, a list with commas, A..B, or doubling: 64..4Kx2. May be repeated.",
     ),
     click.option("--raw", is_flag=True, help="Keep every sample in the result file."),
     click.option(

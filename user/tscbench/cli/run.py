@@ -14,7 +14,7 @@ from tscbench.cli.sampling import interleave, sample
 from tscbench.cli.session import measure_and_print
 from tscbench.errors import TscbenchError
 from tscbench.render.progress import ProgressBar
-from tscbench.result import Job, Snippet
+from tscbench.result import Job, Snippet, Variants
 from tscbench.targets import inline_asm
 from tscbench.targets.collector import Collector, UnsuitedSnippet
 
@@ -69,7 +69,7 @@ def _run(
 
     def measure(collector: Collector, bar: ProgressBar) -> None:
         settings = options.settings(collector.recording) | given
-        chosen = selection.select(words, files, collector.snippets)
+        chosen = selection.select(words, files, collector.snippets, as_written=judging is not None)
         demanded = selection.select(
             [word for word in words if not selection.is_glob(word)], files, collector.snippets
         )
@@ -83,8 +83,10 @@ def _run(
             optional = {snippet.full_name for snippet in chosen if snippet not in demanded}
             _in_turn(collector, jobs, optional, settings, options, bar)
             return
-        groups = selection.variants(jobs, bool(options.params))
-        for index, group in enumerate(groups):
+        groups = selection.variants(jobs, files, bool(options.params))
+        for index, variants in enumerate(groups):
+            collector.note(Variants(variants))
+            group = [job for job in variants if job]
             interleave(
                 collector, group, settings, options,
                 partial(_show_progress, bar, group[0].snippet, index, len(groups)),

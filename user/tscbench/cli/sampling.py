@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable
 
 from tscbench.cli.options import MOST_RAW_SAMPLES, Options
-from tscbench.result import Job, Run, Stop, StopReason, Variants
+from tscbench.result import Job, Run, Stop, StopReason
 from tscbench.targets.collector import Collector
 
 SECONDS_A_SNIPPET = 2.0
+# Once through the placements of the data.
 _SETS_A_BATCH = 8
-# Twice through the alignments.
-_ROUNDS_A_SET = 32
-_LEAST_BATCHES = 2
-_LONGEST_SET_SECONDS = 0.06
+# Once through the alignments.
+_ROUNDS_A_SET = 16
+_LEAST_BATCHES = 4
+_LONGEST_SET_SECONDS = 0.03
 
 
 def sample(
@@ -89,7 +90,6 @@ def interleave(
     progress: Callable[[float], None],
 ) -> None:
     """One set of each in turn, there and back, so that the machine's moods fall on all alike."""
-    collector.note(Variants(jobs))
     ensembles = options.fixed_ensembles
     sets = min(ensembles or _SETS_A_BATCH, _SETS_A_BATCH)
     runs: list[Run] = []

@@ -1,7 +1,7 @@
 """From what the user typed (names, globs, files) to snippets."""
 
 import difflib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,6 +9,9 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 from tscbench.result import Job, Snippet
 from tscbench.targets.snippet_files import SnippetFile, name_modules
+from tscbench.words import list_briefly
+
+_BUILT_IN = "tscbench"
 
 
 def _is_file(word: str) -> bool:
@@ -23,9 +26,14 @@ def files_among(words: Sequence[str]) -> list[SnippetFile]:
     return name_modules(list(dict.fromkeys(Path(word) for word in words if _is_file(word))))
 
 
-def select(words: Sequence[str], files: list[SnippetFile], known: list[Snippet]) -> list[Snippet]:
+def select(
+    words: Sequence[str], files: list[SnippetFile], known: list[Snippet], as_written: bool = False
+) -> list[Snippet]:
+    """A word's snippets come by name, or with `as_written` in the order of the user's source."""
     modules = {file.path: file.module for file in files}
     known = sorted(known, key=lambda snippet: snippet.name)
+    if as_written:
+        known.sort(key=lambda snippet: 0 if snippet.module == _BUILT_IN else snippet.position)
     chosen: dict[str, Snippet] = {}
     for word in words:
         found = (
@@ -56,18 +64,40 @@ def _named(word: str, known: list[Snippet]) -> list[Snippet]:
     return found
 
 
-def variants(jobs: list[Job], params_given: bool) -> list[list[Job]]:
-    """The groups that --compare interleaves, each with its baseline first."""
-    names = Counter(name for _, name in {(job.module, job.snippet) for job in jobs})
-    alone = names.total() == 1
-    # As with old.c and new.c, which define the same snippets.
-    by_name = min(names.values()) > 1
-    groups = defaultdict(list)
+def _paired_by_name(jobs: list[Job], params_given: bool) -> list[list[Job | None]]:
+    modules = list(dict.fromkeys(job.module for job in jobs))
+    groups: dict[tuple[str, int], list[Job | None]] = defaultdict(lambda: [None] * len(modules))
     for job in jobs:
-        groups[job.snippet * by_name, job.param * (params_given and not alone)].append(job)
+        groups[job.snippet, job.param * params_given][modules.index(job.module)] = job
+    return list(groups.values())
+
+
+def variants(
+    jobs: list[Job], files: list[SnippetFile], params_given: bool
+) -> list[list[Job | None]]:
+    """The groups that --compare interleaves, each with its baseline first."""
     if len(jobs) == 1:
         raise TscbenchError(
             f"--compare has only '{jobs[0].snippet}' to measure; "
             "name two snippets or more, or give --param two values"
         )
+    snippets = list(dict.fromkeys((job.module, job.snippet) for job in jobs))
+    # As with old.c and new.c, which define the same snippets.
+    if len({name for _, name in snippets}) < len(snippets):
+        return _paired_by_name(jobs, params_given)
+    if len(files) > 1:
+        _require_one_baseline(
+            files, [name for module, name in snippets if module == files[0].module]
+        )
+    groups: dict[int, list[Job | None]] = defaultdict(list)
+    for job in jobs:
+        groups[job.param * (params_given and len(snippets) > 1)].append(job)
     return list(groups.values())
+
+
+def _require_one_baseline(files: list[SnippetFile], names: list[str]) -> None:
+    if len(names) > 1:
+        raise TscbenchError(
+            f"files are compared name by name, and {files[0].path} has {list_briefly(names)}, "
+            "which no other file has; give the partners one name, or put all in one file"
+        )

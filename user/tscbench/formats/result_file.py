@@ -45,9 +45,9 @@ def _begin(recording: Recording, line: str, place: str) -> None:
         header = decode(line.encode())
         if not isinstance(header, Header):
             return
-        if header.format != FORMAT:
+        if not 1 <= header.format <= FORMAT:
             raise TscbenchError(
                 f"{place}: the file has format {header.format}, and this tscbench reads "
-                f"format {FORMAT}; upgrade tscbench"
+                f"formats 1 to {FORMAT}; upgrade tscbench"
             )
         recording.add(header)

@@ -115,7 +115,9 @@ def remarks(comparison: Comparison) -> list[str]:
     names = labels([identity._replace(module="") for identity in identities])
     for place in dict.fromkeys(place for place, _ in comparison.unpaired):
         lone = [
-            name for name, (at, _) in zip(names, comparison.unpaired, strict=False) if at == place
+            name if comparison.sides else f"{one.module}:{name}"
+            for name, (at, one) in zip(names, comparison.unpaired, strict=False)
+            if at == place
         ]
         where = f"only in {comparison.sides[place].name}" if comparison.sides else "no partner"
         found.append(f"{where}: {list_briefly(lone, 50)}")

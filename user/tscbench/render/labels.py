@@ -30,6 +30,11 @@ def setting(identity: Identity, key: str) -> str:
     return f"{key} {'any' if value is None else value}" if key in ("cpu", "batch") else str(value)
 
 
+def at_most(result: Result) -> str:
+    """What stands before a cost that cannot be told from an empty window's."""
+    return "at most " * result.cost.at_most
+
+
 def named(results: list[Result]) -> list[tuple[str, Result]]:
     names = labels([result.identity for result in results])
     return [

@@ -1,7 +1,7 @@
 """One row for each result, for pages that have no limit on their width."""
 
 from tscbench.analysis.summary import Result, Summary
-from tscbench.render.labels import named
+from tscbench.render.labels import at_most, named
 from tscbench.render.text import UNAVAILABLE, bounds_of, number, significant
 from tscbench.words import each_once
 
@@ -23,8 +23,9 @@ def rows(summary: Summary) -> list[list[str]]:
     for label, result in named(summary.results):
         net, gross = result.cost.net, result.gross
         exact = net.low is not None and net.low == net.high
+        value = significant(net.value) if exact or not summary.machine else number(net.value, 2)
         found.append([
-            label, significant(net.value) if exact or not summary.machine else number(net.value, 2),
+            label, at_most(result) + value,
             "exact" if exact else bounds_of(net, 2) or UNAVAILABLE,
             number(result.cost.ns.value, 2), number(gross.count),
             *map(significant, (gross.minimum, gross.mean, gross.deviation, gross.p99)),

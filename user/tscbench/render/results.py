@@ -2,11 +2,11 @@
 
 import math
 
-from tscbench.analysis.cost import GOAL_CYCLES, GOAL_SHARE
+from tscbench.analysis.cost import GOAL_CYCLES, GOAL_SHARE, Interval
 from tscbench.analysis.summary import Result, Summary
 from tscbench.analysis.sweep import Line
 from tscbench.render import counters
-from tscbench.render.labels import labels, named, setting
+from tscbench.render.labels import at_most, labels, named, setting
 from tscbench.render.text import TOTALS_HEADINGS, bounds_of, heading, number, table, totals_cells
 
 _EVENT_HEADINGS = {
@@ -40,9 +40,9 @@ def _costs(summary: Summary) -> list[str]:
         costs = [result.cost.net, result.cost.ticks, result.cost.ns][: len(units)]
         size = abs(result.cost.net.value or result.cost.ticks.value or 0)
         decimals = int(size < 1000 if timed else size % 1 != 0)
-        gross = result.gross
+        gross, values = result.gross, [number(cost.value, decimals) for cost in costs]
         rows.append([
-            label, *(number(cost.value, decimals) for cost in costs), str(gross.minimum),
+            label, at_most(result) + values[0], *values[1:], str(gross.minimum),
             number(gross.mean, 1), number(gross.deviation, 1), number(gross.p99),
         ])  # fmt: skip
         if any(bounds := [bounds_of(cost, decimals) for cost in costs]):
@@ -54,11 +54,25 @@ def _costs(summary: Summary) -> list[str]:
     ]
 
 
+def _bounded(interval: Interval, decimals: int) -> str:
+    return f"{number(interval.value, decimals)} {bounds_of(interval, decimals)}".strip()
+
+
+def _paths(summary: Summary) -> list[str]:
+    rows = [
+        [label, _bounded(result.paths.usual, 1), _bounded(result.paths.mean, 1)]
+        for label, result in named(summary.results)
+        if result.paths.differ
+    ]
+    title = f"Where executions differ: the usual one, and the mean of all, in {summary.unit}:"
+    return [title, *table([["snippet", "usual", "mean"], *rows])] if rows else []
+
+
 def line_text(line: Line) -> str:
-    fixed = f"{number(line.fixed.value, 1)} {bounds_of(line.fixed, 1)}".strip()
+    fixed = _bounded(line.fixed, 1)
     slope = abs(line.per_unit.value or 0)
     decimals = 2 if slope >= 1 or not slope else min(2 - math.floor(math.log10(slope)), 9)
-    each = f"{number(line.per_unit.value, decimals)} {bounds_of(line.per_unit, decimals)}".strip()
+    each = _bounded(line.per_unit, decimals)
     return f"param {line.first} to {line.last}: {fixed} fixed, {each} a unit"
 
 
@@ -143,6 +157,7 @@ def as_text(summary: Summary) -> str:
             section(summary)
             for section in (
                 _costs,
+                _paths,
                 counters.section,
                 _sweeps,
                 _paper,

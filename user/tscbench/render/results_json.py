@@ -40,6 +40,12 @@ def _result(result: Result) -> dict[str, object]:
         "ensembles": len(result.rows) or None,
         "total_samples": gross.count,
         "cost": asdict(result.cost.net),
+        "usual_cost": asdict(result.paths.usual),
+        "mean_cost": asdict(result.paths.mean),
+        "at_most": result.cost.at_most,
+        "spreads": {
+            name: {"low": low, "high": high} for name, (low, high) in result.cost.spreads.items()
+        },
         "cost_ticks": asdict(result.cost.ticks),
         "cost_ns": asdict(result.cost.ns),
         "statistical_margin": result.cost.margin,

@@ -110,6 +110,8 @@ def _compile(file: SnippetFile, folder: Path) -> Path:
     arguments = [
         "-O2", "-Wall", "-Werror=implicit-function-declaration",
         "-falign-loops=1", "-falign-jumps=1", "-fno-pie", "-MD",
+        # The search for identical functions takes quadratic time, and each snippet has 176.
+        "-fno-ipa-icf",
         f'-DKBUILD_MODNAME="{file.module}"', f"-I{native.INCLUDE}",
         "-iquote", home.name, "-c", source.name,
     ]  # fmt: skip
