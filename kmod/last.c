@@ -52,12 +52,9 @@ static void show_counter(struct seq_file *file, const struct tsb_lane *lane,
 
 static void show_cost(struct seq_file *file, const struct tsb_lane *lane)
 {
-	char hypervisor[TSB_HYPERVISOR_SIZE];
-	struct tsb_net_cost net;
+	struct tsb_net_cost net = tsb_cost_net(&lane->record.cost, &lane->plan,
+					       tsb_is_emulated());
 
-	tsb_hypervisor(hypervisor);
-	net = tsb_cost_net(&lane->record.cost, &lane->plan,
-			   !strcmp(hypervisor, TSB_QEMU_EMULATION));
 	switch (net.unit) {
 	case TSB_COST_UNKNOWN:
 		seq_puts(

@@ -6,7 +6,6 @@
 #include "ring.h"
 
 #define TSB_HYPERVISOR_SIZE 13
-#define TSB_QEMU_EMULATION "TCGTCGTCGTCG"
 
 /* Fills the buffer with the hypervisor's signature; empty on bare metal. */
 static inline void tsb_hypervisor(char signature[TSB_HYPERVISOR_SIZE])
@@ -22,6 +21,14 @@ static inline void tsb_hypervisor(char signature[TSB_HYPERVISOR_SIZE])
 			     : "+a"(leaf), "=b"(words[0]), "=c"(words[1]),
 			       "=d"(words[2]));
 	memcpy(signature, words, sizeof(words));
+}
+
+static inline bool tsb_is_emulated(void)
+{
+	char signature[TSB_HYPERVISOR_SIZE];
+
+	tsb_hypervisor(signature);
+	return !strcmp(signature, "TCGTCGTCGTCG");
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "counting.h"
 #include "names.h"
 #include "placement.h"
+#include "predictors.h"
 #include "sampler.h"
 
 #define CONTROL_SAMPLES 250
@@ -279,6 +280,8 @@ int tsb_set_run(struct tsb_set *set)
 	u32 rounds = ensembles / sets + (set->index < ensembles % sets);
 	int status = tsb_counting_start(set);
 
+	if (!request->plain)
+		tsb_scramble_predictors();
 	if (!status && !tsb_request_sweeps(request))
 		return run_with_state(set, request->param, rounds);
 	while (rounds-- && !status)

@@ -2,13 +2,24 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, emulated, memory, paths, reading, side_by_side, speed, verdicts
+from bench import (
+    accuracy,
+    emulated,
+    memory,
+    paths,
+    reading,
+    real_code,
+    side_by_side,
+    speed,
+    verdicts,
+)
 from support.project import tscbench
 
 PARTS = {
     "peers": side_by_side.measure,
     "accuracy": accuracy.measure,
     "verdicts": verdicts.measure,
+    "real": real_code.measure,
     "speed": speed.measure,
     "memory": memory.measure,
     "emulated": emulated.measure,

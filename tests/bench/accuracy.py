@@ -1,99 +1,103 @@
 """Chains of known cost that are not the reference, with default settings."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import mean
 
 from bench.goal import Goal
-from bench.machine import LOADS, run, under
+from bench.machine import HERE, LOADS, run, under
+from support.project import tscbench_json
 
 LATENCIES = {"add": 1, "crc32": 3}
-LINKS = range(1, 31)
-# By how deep the anchor's tree is from them. RAX and RSI are param and state.
-LEAVES = ["rbx", "rcx", "rdx", "rdi", "r8", "r9"]
-SHALLOW, SHALLOWEST = ["r10", "r11", "r12", "r13"], ["r14"]
-# Where a chain starts: its declaration, and its register. Loading the constant takes a cycle.
-STARTS = {
-    "param": ("", "param"),
-    "constant": ("unsigned long x = 5;", "x"),
-    "state": ("", "state"),
-} | {
-    name: (f'register unsigned long x asm("{name}"); asm volatile("" : "=r"(x));', "x")
-    for name in LEAVES + SHALLOW + SHALLOWEST
-}
-FEW_LINKS = (1, 8, 30)
-
-
-def _write(path):
-    lines = ["#include <tscbench/snippet.h>"]
-    for start, (declaration, variable) in STARTS.items():
-        for instruction in LATENCIES:
-            for links in LINKS if start == "param" else FEW_LINKS:
-                code = f".rept {links}; {instruction} %0, %0; .endr"
-                body = f'{declaration} asm volatile("{code}" : "+r"({variable}));'
-                lines.append(f"TSCBENCH({start}_{instruction}_{links:02}) {{ {body} }}")
-    path.write_text("\n".join(lines))
+LINKS = (1, 3, 8, 17, 30)
+# All but RSP, R15, which holds the first reading, and RBP, which may be the frame pointer.
+REGISTERS = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", *(f"r{n}" for n in range(8, 15))]
+CALIBRATIONS = 20
+# Each has a latency of more than a turn of the batch's loop.
+CARRIED = [("add", 4), ("add", 16), ("crc32", 1), ("crc32", 10)]
 
 
 @dataclass
 class Chain:
-    error: float
+    register: str
     known: int
-    in_interval: bool
-    warned: bool
+    result: dict
+
+    @property
+    def error(self):
+        return self.result["cost"]["value"] - self.known
 
     @property
     def exact(self):
         return abs(self.error) <= max(0.25, self.known / 200)
 
     @property
-    def close(self):
-        return abs(self.error) <= 1
+    def share_of_the_limit(self):
+        return abs(self.error) / max(0.5, self.known / 100)
+
+    @property
+    def in_interval(self):
+        return self.result["cost"]["low"] <= self.known <= self.result["cost"]["high"]
 
 
-def _by_start(results):
-    found = defaultdict(list)
-    for result in results:
-        start, instruction, links = result["snippet"].split("_")
-        known = int(links) * LATENCIES[instruction] + (start == "constant")
-        cost = result["cost"]
-        inside = cost["low"] <= known <= cost["high"]
-        found[start].append(Chain(cost["value"] - known, known, inside, bool(result["warnings"])))
-    return found
+def _snippet(register, instruction, links):
+    """The chain starts from whatever the register holds, so a batch carries it on."""
+    code = f".rept {links}; {instruction} %%{register}, %%{register}; .endr"
+    body = f'asm volatile("{code}" ::: "{register}", "cc");'
+    return f"TSCBENCH({register}_{instruction}_{links:02}) {{ {body} }}\n"
 
 
-def _goals(chains, load):
-    def percent(quality, starts):
-        return 100 * mean(getattr(chain, quality) for start in starts for chain in chains[start])
+def _chains(folder, wanted, *options):
+    source = folder / "chains.c"
+    source.write_text("#include <tscbench/snippet.h>\n" + "".join(_snippet(*w) for w in wanted))
+    chains = []
+    for result in run(source, *options)["results"]:
+        register, instruction, links = result["snippet"].split("_")
+        chains.append(Chain(register, int(links) * LATENCIES[instruction], result))
+    return chains
 
-    def worst(*starts):
-        return max(abs(chain.error) for start in starts for chain in chains[start])
 
-    elsewhere = ["constant", "state", *LEAVES]
-    silent = sum(not (chain.exact or chain.warned) for chain in chains["param"])
-    relative = max(abs(chain.error) / max(0.5, chain.known / 100) for chain in chains["param"])
-    goals = [
-        Goal("from param: % within 0.25 cycle or 0.5%", percent("exact", ["param"]), least=95),
-        Goal("from param: outside that with no warning", silent),
-        Goal("from param: worst error, cycles", worst("param")),
-        Goal("from param: worst error / (0.5 cycle or 1%)", relative, 1),
-        Goal("from elsewhere but R10-R14: % within 1 cycle", percent("close", elsewhere), least=95),
-        Goal("in R10-R14: % within 1 cycle", percent("close", SHALLOW + SHALLOWEST)),
-        Goal("in all but R14: worst error, cycles", worst(*elsewhere, *SHALLOW), 1.5),
-        Goal("% of intervals that hold the known cost", percent("in_interval", STARTS), least=90),
+def _print_errors(chains, load):
+    print(f"\n{f'chains, {load}':<16}errors in core cycles; * is given as 'at most'")
+    for register in REGISTERS:
+        own = sorted((c for c in chains if c.register == register), key=lambda c: c.known)
+        cells = (f"{c.known}: {c.error:+.2f}{' *'[c.result['at_most']]}" for c in own)
+        print(f"{register:<5}", *cells)
+
+
+def _chain_goals(chains):
+    def percent(quality):
+        return 100 * mean(getattr(chain, quality) for chain in chains)
+
+    def worst(some):
+        return max(chain.share_of_the_limit for chain in some)
+
+    above_the_floor = [chain for chain in chains if not chain.result["at_most"]]
+    return [
+        Goal("chains: % within 0.25 cycle or 0.5%", percent("exact"), least=95),
+        Goal("chains: worst error / (0.5 cycle or 1%)", worst(chains), 1),
+        Goal("the same without those given as 'at most'", worst(above_the_floor), 1),
+        Goal("% of intervals that hold the known cost", percent("in_interval"), least=93),
     ]
-    return [replace(goal, what=f"{load}, {goal.what}") for goal in goals]
+
+
+def _calibration_passes():
+    return all(chain["agrees"] for chain in tscbench_json("calibrate", *HERE)["chains"])
 
 
 def measure(folder):
-    _write(folder / "chains.c")
     goals = []
-    print(f"\n{'chains from':<20}{'count':>6}  errors, core cycles")
     for load in LOADS:
         with under(load):
-            found = _by_start(run(folder / "chains.c")["results"])
-        for start, chains in found.items():
-            low, *_, high = sorted(chain.error for chain in chains)
-            print(f"{f'{start}, {load}':<20}{len(chains):6}  {low:+.2f} to {high:+.2f}")
-        goals += _goals(found, load)
+            chains = _chains(folder, product(REGISTERS, LATENCIES, LINKS))
+            carried = _chains(folder, [("r8", *chain) for chain in CARRIED], "--batch", 1000)
+            passes = sum(_calibration_passes() for _ in range(CALIBRATIONS))
+        _print_errors(chains, load)
+        batch_error = max(abs(chain.error) for chain in carried)
+        found = [
+            *_chain_goals(chains),
+            Goal(f"calibrate passes all its chains, of {CALIBRATIONS}", passes, least=19),
+            Goal("--batch on a carried chain: worst error, cycles", batch_error, 0.1),
+        ]
+        goals += [replace(goal, what=f"{load}, {goal.what}") for goal in found]
     return goals

@@ -5,12 +5,10 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from support.project import tscbench_json
 
 *OTHERS, CPU = sorted(os.sched_getaffinity(0))
-IN_A_GUEST = "hypervisor" in Path("/proc/cpuinfo").read_text().split()
 LOADS = ("idle", "loaded")
 HERE = ("--target", "user", "--cpu", CPU)
 # Branches, arithmetic, and copies that do not fit the core's own caches.

@@ -11,11 +11,17 @@ from tscbench.result import Facts
 CPUS = "/sys/devices/system/cpu"
 
 
-def nops(folder, name, count):
-    path = folder / f"{name}.c"
-    body = f'asm volatile(".rept {count}; nop; .endr");'
-    path.write_text(f"#include <tscbench/snippet.h>\nTSCBENCH(path) {{ {body} }}\n")
+def snippets(path, /, **counts):
+    bodies = (
+        f'TSCBENCH({name}) {{ asm volatile(".rept {count}; nop; .endr"); }}\n'
+        for name, count in counts.items()
+    )
+    path.write_text("#include <tscbench/snippet.h>\n" + "".join(bodies))
     return path
+
+
+def nops(folder, name, count):
+    return snippets(folder / f"{name}.c", path=count)
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +61,9 @@ def test_a_snippet_that_is_slow_on_every_60th_call_is_reported_so(counted):
     (period,) = (finding for finding in sixtieth["findings"] if finding["kind"] == "period")
     assert (period["period"], period["usual"], period["slow"]) == (60, 3, 1004)
     assert period["amortized"] == pytest.approx(3 + 1001 / 60)
+    assert sixtieth["usual_cost"] == sixtieth["cost"] == {"value": 3, "low": 3, "high": 3}
+    assert sixtieth["mean_cost"]["value"] == pytest.approx(3 + 1001 / 60, rel=0.02)
+    assert path["usual_cost"] == path["mean_cost"] == path["cost"]
     assert not path["findings"]
     assert "slow calls" not in tscbench("compare", counted / "old", counted / "new").stderr
 
@@ -67,6 +76,40 @@ def test_variants_in_one_run_on_vm(tmp_path):
     assert output["anova"][0]["p"] == 0
     assert tscbench_json("compare", tmp_path / "r")["comparisons"] == output["comparisons"]
     assert "not ok 4 " in tscbench("export", tmp_path / "r", "--format", "ktap").stdout
+
+
+@pytest.mark.parametrize("target", ["user", "vm"])
+def test_the_baseline_is_the_first_snippet_in_the_file(tmp_path, target):
+    source = snippets(tmp_path / "three.c", middle=10, after=20, zeroth=5)
+    output = tscbench_json("run", source, "--compare", "--target", target, "--ensembles", 2)
+    pairs = [(pair["baseline"]["snippet"], pair["snippet"]) for pair in output["comparisons"]]
+    assert pairs == [("middle", "after"), ("middle", "zeroth")]
+
+
+def test_two_files_pair_by_name_and_the_rest_is_listed(tmp_path):
+    old = snippets(tmp_path / "old.c", gone=1, kept=10)
+    new = snippets(tmp_path / "new.c", added=99, kept=10)
+    arguments = ["--compare", "--target", "vm", "--fail-above", "0", "-o", tmp_path / "r"]
+    output = tscbench_json("run", old, new, *arguments, code=4)
+    ((baseline, name, verdict),) = (
+        (pair["baseline"]["module"], pair["snippet"], pair["verdict"])
+        for pair in output["comparisons"]
+    )
+    assert (baseline, name, verdict) == ("tscbench_old", "kept", "same")
+    assert [(one["variant"], one["snippet"]) for one in output["unpaired"]] == [
+        (0, "gone"),
+        (1, "added"),
+    ]
+    assert len(output["results"]) == 4
+    assert "no partner: tscbench_new:added" in tscbench("show", tmp_path / "r").stdout
+
+
+def test_two_files_with_no_name_in_common_get_no_verdict(tmp_path):
+    old, new = snippets(tmp_path / "old.c", a=1, b=2), snippets(tmp_path / "new.c", c=3)
+    done = tscbench("run", old, new, "--compare", "--ensembles", 8, "-o", tmp_path / "r")
+    assert "no partner: tscbench_old:a, tscbench_old:b" in done.stdout
+    output = tscbench_json("show", tmp_path / "r")
+    assert (len(output["results"]), len(output["unpaired"]), output["comparisons"]) == (3, 3, [])
 
 
 def test_variants_take_turns(tmp_path):

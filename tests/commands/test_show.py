@@ -29,6 +29,17 @@ def test_format_1_opens_whole():
     assert result["cost"]["low"] < result["cost"]["value"] < result["cost"]["high"]
 
 
+def test_format_2_opens_whole():
+    """Batches of 10 and of 20 dependent imul, and a snippet with no partner."""
+    output = tscbench_json("show", SAMPLE.with_name("format-2.jsonl"))
+    ten, twenty, _ = output["results"]
+    assert not output["partial"]
+    assert (ten["batch"], ten["total_samples"]) == (8, 320)
+    assert [r["cost"]["value"] for r in (ten, twenty)] == pytest.approx([30, 60], abs=0.5)
+    assert [pair["verdict"] for pair in output["comparisons"]] == ["slower"]
+    assert [one["snippet"] for one in output["unpaired"]] == ["added"]
+
+
 @pytest.mark.parametrize(
     "text",
     [

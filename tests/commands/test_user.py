@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import paper
+from support import paper, placement
 from support.project import SNIPPETS, TSCBENCH, records, tscbench, tscbench_json
 from tscbench.cli import options
 from tscbench.targets import native
@@ -52,8 +52,9 @@ def test_a_run_follows_the_plan(tmp_path):
     assert result["totals"] == paper.totals(paper.split(samples, 300))
 
 
-def test_globs_lists_and_ranges():
-    results = tscbench_json("run", "chain_add_1?", "stores", "--param", "1,3..4", *QUICK)["results"]
+@pytest.mark.parametrize("params", [["--param", "1,3..4"], ["--param", "1,3", "--param", "3..4"]])
+def test_globs_lists_and_ranges(params):
+    results = tscbench_json("run", "chain_add_1?", "stores", *params, *QUICK)["results"]
     assert [(r["snippet"], r["param"]) for r in results] == [
         (name, param) for name in ("chain_add_16", "chain_add_17", "stores") for param in (1, 3, 4)
     ]
@@ -98,6 +99,28 @@ TSCBENCH(where, .setup = report) {{}}
     seen = [line.split()[1:] for line in done.stderr.splitlines() if line.startswith("seen")]
     assert len({pid for pid, _ in seen}) == 8
     assert {int(where) for _, where in seen} == {cpu}
+
+
+def test_data_and_stack_visit_the_same_places_in_every_run():
+    arguments = ["run", SNIPPETS / "placed.c", "--ensembles", 128, "--samples", 5]
+    runs = [tscbench(*arguments).stderr for _ in range(2)]
+    placement.check(runs[0])
+    one, other = ([(a, b, own % 4096) for a, b, own in placement.data_of(run)] for run in runs)
+    assert one == other
+    assert len({own for _, _, own in one}) == 8
+
+
+def test_a_set_inherits_no_state_of_libc(tmp_path):
+    (tmp_path / "fresh.c").write_text(f"""#include <stdio.h>
+#include <unistd.h>
+{HEADER}
+static pid_t started_as;
+__attribute__((constructor)) static void start(void) {{ started_as = getpid(); }}
+static int same_process(unsigned long param, void **state) {{ return started_as != getpid(); }}
+TSCBENCH(fresh, .setup = same_process) {{}}
+""")
+    (result,) = tscbench_json("run", tmp_path / "fresh.c", *QUICK)["results"]
+    assert result["cost"] == {"value": 0, "low": 0, "high": 0}
 
 
 def test_a_slow_body_gets_fewer_samples(tmp_path):

@@ -47,6 +47,14 @@ def test_an_empty_window_is_only_fences_and_anchor_in_both_rings(kernel, body):
             assert len({found[method, i][0] % 64 for i in range(16)}) == 16
 
 
+def test_the_compiler_clears_no_array_in_a_window_of_the_catalogue(kernel):
+    """Distributions have it zero every local array, which would be timed with the body."""
+    listing = subprocess.check_output(["objdump", "-d", build.module(kernel)], text=True)
+    bodies = dict(re.findall(r"<tscbench_body_(\w+)_lfence_0>:\n(.*?)\n\n", listing, re.S))
+    assert "alloc_cache_bulk" in bodies
+    assert [name for name, code in bodies.items() if "rep stos" in code] == []
+
+
 def test_make_is_silent_under_w1_sparse_and_objtool(kernel):
     folder = strict_build.of(kernel)
     assert (folder / "complaints").read_text() == ""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import matrix
+from support import matrix, placement
 from support.project import records
 from support.shell import booted
 from tscbench.targets.qemu import Hardware
@@ -13,7 +13,7 @@ CONTEXTS = ["irq-off", "preempt-off", "softirq", "task"]
 
 @pytest.fixture(scope="module")
 def shell(kernel):
-    with booted(kernel, Hardware(), ["paths"]) as shell:
+    with booted(kernel, Hardware(), ["paths", "placed"]) as shell:
         yield shell
 
 
@@ -28,7 +28,7 @@ def test_hooks_of_ten_thousand_instructions_change_nothing(shell, context):
 
 
 @pytest.mark.parametrize("method", ["lfence", "cpuid"])
-@pytest.mark.parametrize("batch", [2, 8, 1000])
+@pytest.mark.parametrize("batch", [2, 3, 7, 8, 1000])
 def test_a_batch_gives_one_execution_without_the_loop(shell, batch, method):
     assert net(shell, f"ten batch={batch} method={method}") == 10
     assert int(shell.summary()["min_ticks"]) > 11 * batch
@@ -38,6 +38,20 @@ def test_a_batch_gives_one_execution_without_the_loop(shell, batch, method):
 def test_a_body_may_clobber_the_samplers_registers(shell, batch):
     # Five instructions, and the compiler's moves to save what was there.
     assert 5 <= net(shell, f"takes_every_register batch={batch}") <= 12
+
+
+@pytest.mark.parametrize(("batch", "half"), [(2, 1), (3, 2), (4, 2), (7, 5), (1000, 500)])
+def test_half_a_batch_lacks_nothing_but_executions(shell, batch, half):
+    output = shell(f"/tscbench-collect run 'ten batch={batch} ensembles=1 samples=3'")
+    by_role = {ensemble["role"]: ensemble for ensemble in records(output, "ensemble")}
+    assert by_role["half_batch"]["param"] == half
+    # Each execution begins with the two moves that give it param and state.
+    assert by_role["snippet"]["min"] - by_role["half_batch"]["min"] == (batch - half) * 12
+
+
+def test_data_and_stack_move(shell):
+    shell.run("placed ensembles=128 samples=2")
+    placement.check(shell("dmesg"))
 
 
 def test_a_batch_is_refused_where_hooks_prepare_each_execution(shell):

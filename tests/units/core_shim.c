@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls into kmod/core with plain arguments, for ctypes. */
 #include "core/clock.h"
-#include "core/request.h"
+#include "core/cost.h"
 
 static struct tsb_histogram histogram;
 static char text[1024];
@@ -47,6 +47,33 @@ u32 step_of(const u64 *samples, u32 count)
 	tsb_histogram_add_samples(&histogram, samples, count);
 	tsb_histogram_sort(&histogram);
 	return tsb_step_of(histogram.sorted, histogram.used);
+}
+
+static struct tsb_cost cost;
+
+void add_to_cost(int role, const u64 *samples, u32 count, u32 step)
+{
+	struct tsb_ensemble ensemble;
+
+	tsb_histogram_reset(&histogram, step);
+	tsb_histogram_add_samples(&histogram, samples, count);
+	tsb_histogram_reduce(&histogram, &ensemble);
+	ensemble.role = role;
+	tsb_cost_add(&cost, &ensemble, 1);
+}
+
+/* Cycles, ticks and nanoseconds, in thousandths. The next cost starts afresh. */
+const char *net_cost(u32 khz, u32 batch, bool cold, bool empty_body)
+{
+	struct tsb_plan plan = { .request = { .batch = batch, .cold = cold },
+				 .clock.khz = khz };
+	struct tsb_net_cost net;
+
+	plan.report.value[TSCBENCH_R_EMPTY_BODY] = empty_body;
+	net = tsb_cost_net(&cost, &plan, false);
+	memset(&cost, 0, sizeof(cost));
+	sprintf(text, "%lld %lld %lld", net.cycles, net.ticks, net.ns);
+	return text;
 }
 
 const char *parse(char *line)

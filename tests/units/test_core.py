@@ -4,15 +4,18 @@ import ctypes
 import random
 import subprocess
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import paper
+from support import paper, simulation
 from support.project import ROOT
+from tscbench.analysis.summary import summarize
+from tscbench.result import Report, Role
 
-PARTS = ["clock", "controls", "error", "histogram", "line", "request", "wide"]
+PARTS = ["clock", "controls", "cost", "error", "histogram", "line", "request", "wide"]
 FIGURES = "min max median limit inliers overflow sum inlier_sum variance"
 LARGEST_SAMPLE = 2**40 - 1
 
@@ -28,7 +31,7 @@ def core(tmp_path_factory):
         cwd=ROOT, check=True,
     )  # fmt: skip
     library = ctypes.CDLL(path)
-    for name in ("reduce", "wide_variance", "parse"):
+    for name in ("reduce", "wide_variance", "net_cost", "parse"):
         getattr(library, name).restype = ctypes.c_char_p
     return library
 
@@ -83,6 +86,37 @@ def test_the_variance_of_the_largest_variances(core, pairs):
     total = sum(value * times for value, times in pairs)
     expected = sum(times * (value * count - total) ** 2 for value, times in pairs) // count**3
     assert int(core.wide_variance(values, u64s([n for _, n in pairs]), len(pairs))) == expected
+
+
+@pytest.mark.parametrize(
+    ("cycles", "options", "cold", "empty_body", "known"),
+    [
+        (17, {}, 0, 0, 17),
+        (5000, {"imul": 4}, 0, 0, 5000),
+        (302, {}, 1, 0, 300),
+        (2, {}, 0, 1, 0),
+        (320, {"batch": 103, "half_batch": (53, 170)}, 0, 0, 3),
+    ],
+    ids=["chain", "slow imul", "cold", "empty", "batch"],
+)
+def test_the_modules_cost_is_pythons_on_the_same_samples(
+    core, cycles, options, cold, empty_body, known
+):
+    made = simulation.recording(lambda *_: cycles, twin=2, **options)
+    run = made.runs[1]
+    run.start.cold = cold
+    run.reports.append(Report(1, 1, empty_body=empty_body))
+    for ensemble in run.ensembles:
+        samples = [ticks for ticks, times in ensemble.bins() for _ in range(times)]
+        role = get_args(Role).index(ensemble.role)
+        core.add_to_cost(role, u64s(samples), len(samples), simulation.STEP * 1000)
+    figures = core.net_cost(made.machine.tsc_hz // 1000, run.start.batch, cold, empty_body)
+    modules = [int(figure) / 1000 for figure in figures.split()]
+    cost = summarize(made).results[0].cost
+    pythons = [cost.net.value, cost.ticks.value, cost.ns.value]
+    # The module takes a mean of the rounds, and Python the mean of their middle half.
+    assert modules == pytest.approx(pythons, abs=0.15, rel=0.001)
+    assert modules[0] == pytest.approx(known, abs=0.25, rel=0.001)
 
 
 @pytest.mark.parametrize("step", [1, 2, 4, 24.45, 26, 38])

@@ -66,14 +66,15 @@ def print_summary(summary: "Summary", as_json: bool, judging: Judging, drawing: 
 
     compared = with_gate(within_run(summary, judging.threshold), judging.limit)
     warnings = overview.warnings(summary) + comparison.warnings(compared)
+    has_variants = compared.pairs or compared.unpaired
     if as_json:
-        verdicts = comparison_json.as_json(compared) if compared.pairs else {}
+        verdicts = comparison_json.as_json(compared) if has_variants else {}
         emit(verdicts | results_json.as_json(summary), warnings)
     else:
         sections = [
             results.as_text(summary) if summary.machine else imported.as_text(summary),
             explanation.in_full(summary) if drawing else explanation.surprises(summary),
-            comparison.as_text(compared) if compared.pairs else "",
+            comparison.as_text(compared) if has_variants else "",
         ]
         emit("\n\n".join(filter(None, sections)), warnings)
     return exit_code(compared)

@@ -9,7 +9,6 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 from tscbench.result import Job, Snippet
 from tscbench.targets.snippet_files import SnippetFile, name_modules
-from tscbench.words import list_briefly
 
 _BUILT_IN = "tscbench"
 
@@ -82,22 +81,12 @@ def variants(
             "name two snippets or more, or give --param two values"
         )
     snippets = list(dict.fromkeys((job.module, job.snippet) for job in jobs))
-    # As with old.c and new.c, which define the same snippets.
-    if len({name for _, name in snippets}) < len(snippets):
+    shared_names = len({name for _, name in snippets}) < len(snippets)
+    # A file with one snippet is a baseline for anything, whatever it is called.
+    whole_files = len(files) > 1 and sum(module == files[0].module for module, _ in snippets) > 1
+    if shared_names or whole_files:
         return _paired_by_name(jobs, params_given)
-    if len(files) > 1:
-        _require_one_baseline(
-            files, [name for module, name in snippets if module == files[0].module]
-        )
     groups: dict[int, list[Job | None]] = defaultdict(list)
     for job in jobs:
         groups[job.param * (params_given and len(snippets) > 1)].append(job)
     return list(groups.values())
-
-
-def _require_one_baseline(files: list[SnippetFile], names: list[str]) -> None:
-    if len(names) > 1:
-        raise TscbenchError(
-            f"files are compared name by name, and {files[0].path} has {list_briefly(names)}, "
-            "which no other file has; give the partners one name, or put all in one file"
-        )

@@ -173,10 +173,11 @@ def _fitted(rows: list[list[str]]) -> list[str]:
 
 
 def as_text(comparison: Comparison) -> str:
-    sections = [textwrap.wrap(caption(comparison), WIDTH)]
-    sections += [
-        [*_wrap(title), *_fitted(rows), *_wrap(mean)] for title, rows, mean in tables(comparison)
-    ]
+    sections = []
+    if comparison.pairs:
+        sections.append(textwrap.wrap(caption(comparison), WIDTH))
+        for title, rows, mean in tables(comparison):
+            sections.append([*_wrap(title), *_fitted(rows), *_wrap(mean)])
     sections.append([line for text in remarks(comparison) for line in _wrap(text)])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
