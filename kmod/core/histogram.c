@@ -21,6 +21,7 @@ void tsb_histogram_reset(struct tsb_histogram *histogram, u32 step)
 		histogram->keys[histogram->used_slots[--histogram->used]] = 0;
 	memset(&histogram->overflow, 0, sizeof(histogram->overflow));
 	histogram->step = step;
+	histogram->narrow = false;
 }
 
 void tsb_histogram_sort(struct tsb_histogram *histogram)
@@ -48,8 +49,8 @@ static void cut(const struct tsb_histogram *histogram,
 	*ensemble = (struct tsb_ensemble){
 		.min = U64_MAX,
 		.median = bin->value,
-		.limit =
-			2 * bin->value + OUTLIER_STEPS * histogram->step / 1000,
+		.limit = bin->value + (bin->value >> histogram->narrow) +
+			 OUTLIER_STEPS * histogram->step / 1000,
 	};
 }
 

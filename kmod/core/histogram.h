@@ -11,6 +11,8 @@
 /* Starts zeroed. */
 struct tsb_histogram {
 	u32 step; /* of the TSC, in thousandths of a tick */
+	/* Halves how far above the median an inlier may lie. Resetting clears it. */
+	bool narrow;
 	u32 used;
 	/* Samples that found no bin, and the cut that was fixed for them. */
 	struct tsb_ensemble overflow;

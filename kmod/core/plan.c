@@ -10,8 +10,10 @@
 
 #define CONTROL_SAMPLES 250
 #define PROBE_RAW_SAMPLES (1 << 22)
-/* The longest pause between two samples, as a share of the TSC's step. */
-#define PAUSES_IN_A_STEP 4
+/* The analysis drops a quarter of the rounds at each end, and so any one of five. */
+#define PAUSES 5
+/* In thousandths of a tick. */
+#define COARSE_STEP 8000
 
 enum tscbench_fence tsb_fence_of(enum tscbench_method method)
 {
@@ -126,10 +128,7 @@ static void shuffle_roles(struct tsb_plan *plan, int *roles, int count)
  */
 static u32 pause_for(const struct tsb_plan *plan)
 {
-	u32 choices = plan->clock.step / 1000 / PAUSES_IN_A_STEP;
-
-	/* An odd count stays out of step with the alignments. */
-	return plan->rounds_done % (choices | 1);
+	return plan->clock.step < COARSE_STEP ? 0 : plan->rounds_done % PAUSES;
 }
 
 static struct tsb_series series_for(const struct tsb_plan *plan, int role,

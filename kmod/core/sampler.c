@@ -76,6 +76,8 @@ int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
 		slice = min_t(u64, slice, allowed / 4 + 1);
 	tsb_chunk_init(&chunk, set, series, slice);
 	tsb_histogram_reset(&set->histogram, plan->clock.step);
+	/* An interrupt that is an outlier in half a batch must be one in the whole. */
+	set->histogram.narrow = series->batch > 1 && !series->half_batch;
 	status = warm_up(&chunk);
 	if (status)
 		return status;

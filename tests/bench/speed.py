@@ -9,8 +9,9 @@ from bench.peers import PAPER_SAMPLES, Peers
 from support.project import records, tscbench_json
 from tscbench.targets import native
 
-TURNS = 21
-WINDOWS = 2_000_000
+TURNS = 15
+# So many that starting the set, which takes a millisecond, does not count.
+WINDOWS = 10_000_000
 PAPER_SIZE = ("--ensembles", 1000, "--samples", 100_000)
 
 

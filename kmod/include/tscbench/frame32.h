@@ -54,7 +54,7 @@
 		void *state;                                                   \
 		_Bool more;                                                    \
 									       \
-		__asm__ __volatile__(".nops 4 * " #alignment                   \
+		__asm__ __volatile__(".nops 4 * " #alignment "; lfence"        \
 			: "+m"(input), "+m"(data), "+m"(left)                  \
 			:                                                      \
 			: "ebx", "esi", "edi", "memory");                      \
@@ -69,6 +69,7 @@
 			__asm__ __volatile__("decl %1"                         \
 				: "=@ccnz"(more), "+m"(left) : : "memory");    \
 		} while (more);                                                \
+		__asm__ __volatile__("lfence" : : : "memory");                 \
 	}
 /* clang-format on */
 

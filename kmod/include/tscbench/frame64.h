@@ -75,6 +75,7 @@
  * so executions overlap.
  * The clobbers push the loop's values into registers that survive calls,
  * so that the twin's loop and prologue are the same and can be subtracted.
+ * The fences keep a short batch from hiding behind the call and the return.
  */
 #define __TSCBENCH_DEFINE_LOOP(alignment, loop, body, attributes)              \
 	static __TSCBENCH_PLACED attributes                                    \
@@ -84,7 +85,7 @@
 		unsigned long param;                                           \
 		void *state;                                                   \
 									       \
-		__asm__ __volatile__(".nops 4 * " #alignment                   \
+		__asm__ __volatile__(".nops 4 * " #alignment "; lfence"        \
 			: "+r"(input), "+r"(data), "+r"(left)                  \
 			:                                                      \
 			: "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9",       \
@@ -100,6 +101,7 @@
 				body(param, state););                          \
 			__asm__ __volatile__("" : "+r"(left) : : "memory");    \
 		} while (--left);                                              \
+		__asm__ __volatile__("lfence" : : : "memory");                 \
 	}
 /* clang-format on */
 

@@ -122,7 +122,7 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
         ns=ticks.times(1e9 / machine.tsc_hz),
         margin=estimate.margin,
         precise=quiet.enough
-        and not quiet.always_slow
+        and not (quiet.always_slow or miss)
         and estimate.sets >= core.LEAST_SETS
         and estimate.margin is not None
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from tscbench.cli.options import Options, measuring_options
-from tscbench.cli.sampling import sample
+from tscbench.cli.sampling import interleave
 from tscbench.cli.session import measure_and_print
 from tscbench.render.progress import ProgressBar
-from tscbench.result import CalibrationMark, Run
+from tscbench.result import CalibrationMark, Job, Run
 from tscbench.targets.collector import Collector
 
 
@@ -60,16 +60,24 @@ class _Procedure:
             ensemble_us=limit if slow and self._size is _FULL else limit * _STORE_ALLOWANCE,
         )  # fmt: skip
 
-    def time_chain(self, name: str, method: str) -> None:
+    def time_chains(self, method: str) -> None:
+        """In turns, so that a quiet moment serves them all."""
+        from tscbench.analysis.calibration import CHAINS
+
+        flags = self._machine.cpuinfo.get("flags", "").split()
+        jobs = [
+            Job("tscbench", name, 0)
+            for name, (_, _, flag) in CHAINS.items()
+            if flag is None or flag in flags
+        ]
         options = replace(self._options, method=method, ensembles=None, samples=None)
-        settings = options.settings(self._collector.recording)
-        sample(
-            self._collector, f"tscbench:{name}", settings, options,
-            partial(self._bar.show, name), self._size.seconds_a_chain,
+        interleave(
+            self._collector, jobs, options.settings(self._collector.recording), options,
+            partial(self._bar.show, "chains"), self._size.seconds_a_chain,
         )  # fmt: skip
 
     def carry_out(self) -> None:
-        from tscbench.analysis.calibration import CHAINS, methods_of, recommend
+        from tscbench.analysis.calibration import methods_of, recommend
 
         self._collector.note(CalibrationMark())
         names = [self._options.method] if self._options.method else self._machine.methods
@@ -78,10 +86,7 @@ class _Procedure:
         assert method
         best = runs[method]
         self.time_stores(method, slow=max(e.count for e in best.ensembles) < best.start.samples)
-        flags = self._machine.cpuinfo.get("flags", "").split()
-        for name, (_, _, flag) in CHAINS.items():
-            if flag is None or flag in flags:
-                self.time_chain(name, method)
+        self.time_chains(method)
 
 
 @click.command(epilog="Example: tscbench calibrate --method lfence")

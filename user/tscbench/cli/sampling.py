@@ -22,7 +22,6 @@ def sample(
     settings: dict[str, object],
     options: Options,
     progress: Callable[[float], None],
-    seconds: float = SECONDS_A_SNIPPET,
 ) -> None:
     ensembles = options.fixed_ensembles
     settings = settings | {"samples": options.samples, "seed": options.seed}
@@ -31,7 +30,7 @@ def sample(
         settings["ensembles"] = ensembles
         run = collector.run(snippet, settings, lambda rounds: progress(rounds / ensembles))
     else:
-        run, reason = _until_precise(collector, snippet, settings, options, progress, seconds)
+        run, reason = _until_precise(collector, snippet, settings, options, progress)
     collector.note(Stop(run.start.run, reason))
 
 
@@ -48,12 +47,11 @@ def _until_precise(
     settings: dict[str, object],
     options: Options,
     progress: Callable[[float], None],
-    seconds: float,
 ) -> tuple[Run, StopReason]:
     start = time.monotonic()
 
     def share_spent() -> float:
-        return min((time.monotonic() - start) / seconds, 1)
+        return min((time.monotonic() - start) / SECONDS_A_SNIPPET, 1)
 
     batch_size = _SETS_A_BATCH * _ROUNDS_A_SET
     if options.raw and options.samples:
@@ -63,7 +61,8 @@ def _until_precise(
     runs: list[Run] = []
     next_look = _LEAST_BATCHES
     while True:
-        set_seconds = min((1 - share_spent()) * seconds / _SETS_A_BATCH, _LONGEST_SET_SECONDS)
+        seconds_left = (1 - share_spent()) * SECONDS_A_SNIPPET
+        set_seconds = min(seconds_left / _SETS_A_BATCH, _LONGEST_SET_SECONDS)
         batch = {
             "seed": options.seed + len(runs),
             "sets": _SETS_A_BATCH,
@@ -88,6 +87,7 @@ def interleave(
     settings: dict[str, object],
     options: Options,
     progress: Callable[[float], None],
+    seconds_each: float = SECONDS_A_SNIPPET,
 ) -> None:
     """One set of each in turn, there and back, so that the machine's moods fall on all alike."""
     ensembles = options.fixed_ensembles
@@ -106,7 +106,7 @@ def interleave(
             runs.append(
                 collector.run(job.full_name, one_set | {"param": job.param}, lambda _: None)
             )
-        spent = (time.monotonic() - start) / SECONDS_A_SNIPPET / len(jobs)
+        spent = (time.monotonic() - start) / seconds_each / len(jobs)
         progress((turn + 1) / sets if ensembles else min(spent, 1))
         if ensembles:
             reason = "count" if turn + 1 == sets else None
