@@ -121,6 +121,14 @@ def test_a_busier_sibling_cannot_make_a_verdict():
     assert verdict(result("a", 138, crowding=replace(quiet, exposure=0.4)), doubtful) == "slower"
 
 
+def test_a_side_with_too_few_quiet_rounds_is_not_slower_for_that():
+    quiet = result("a", 1644, crowding=Crowding(0.17, 1.0, False, 770))
+    for crowding in (Crowding(0.17, 1.0, True, 360), Crowding(0.17, 1.0, False, 360, leakage=450)):
+        (pair,) = compare([quiet], [result("a", 2072, crowding=crowding)]).pairs
+        assert pair.verdict == "inconclusive"
+        assert "the SMT sibling was busy in the run after" in pair.warnings[0]
+
+
 def test_the_controls_of_a_shared_core_reach_the_comparison():
     random = np.random.default_rng(4)
     before = measured(random, 100, between_rounds=1).figure

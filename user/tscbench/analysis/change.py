@@ -41,16 +41,12 @@ def inflation(figure: Figure, other: Figure, same_model: bool) -> float:
     ours, theirs = figure.crowding, other.crowding
     if not ours or not theirs:
         return 0
-    if same_model and _more_crowded(ours, theirs):
-        # Its own quiet rounds were not quiet, so only the other run shows what a sibling does.
-        exposures = [theirs.exposure]
-    elif ours.too_few_quiet and not (same_model and not theirs.too_few_quiet):
-        exposures = [ours.exposure, theirs.exposure]
-    else:
-        return 0
-    known = [exposure for exposure in exposures if exposure is not None]
+    if not (ours.too_few_quiet or (same_model and _more_crowded(ours, theirs))):
+        return ours.leakage
+    # Its own quiet rounds were not quiet, so it takes the other run to show what a sibling does.
     most = _MOST_EXPOSURE * abs(figure.value)
-    return min(max(known, default=most), most)
+    seen = most if theirs.exposure is None else max(theirs.exposure, ours.exposure or 0)
+    return max(min(seen, most), ours.leakage)
 
 
 def interval(before: Figure, after: Figure, rows: int = 1, same_model: bool = True) -> Interval:

@@ -14,7 +14,9 @@ _LEAST_LATENCY = 3
 _CREDIBLE_RATIOS = (1.8, 6.25)
 _SMOOTHING_ROUNDS = 9
 # Of the gross canary, fences included, over its quiet level.
-_QUIET_MARGIN = 1.08
+_QUIET_MARGIN = 1.04
+# On each side, whose canaries must be quiet too.
+_NEIGHBOURS = 2
 _BUSY_MARGIN = 1.25
 _LEAST_QUIET_ROUNDS = 64
 _LEAST_QUIET_SHARE = 0.25
@@ -112,7 +114,8 @@ def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
     )
     canary = rounds.means["canary"] / clock.cycle
     # A sibling that wakes in mid-round shows in a neighbour's canary.
-    worst = sliding_window_view(np.pad(canary, 1, mode="edge"), 3).max(axis=1)
+    padded = np.pad(canary, _NEIGHBOURS, mode="edge")
+    worst = sliding_window_view(padded, 2 * _NEIGHBOURS + 1).max(axis=1)
     limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
     fast_nops = worst <= limit
     crowded = np.full(len(rounds), False)

@@ -23,6 +23,8 @@ _CONTENTION_CYCLES = 1.0
 # The range of this many figures holds their median at least 95% of the time.
 _SETS_TO_BRACKET_A_MEDIAN = 6
 _LEAST_BUSY_ROUNDS = 16
+# The canary is brief, and misses a sibling that comes and goes within a round.
+_SHARE_TO_TRUST_QUIET_ROUNDS = 0.5
 _NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
 _FACTORS = {
     "alignment": "the code's alignment and the stack's offset",
@@ -164,7 +166,11 @@ def _crowding(values: Floats, quiet: core.Quiet, estimate: Estimate) -> Crowding
     exposure = None
     if quiet.busy.sum() >= _LEAST_BUSY_ROUNDS:
         exposure = abs(float(np.quantile(values[quiet.busy], 0.75)) - estimate.value)
-    return Crowding(quiet.nop, quiet.add, quiet.always_slow or not quiet.enough, exposure)
+    leakage = 0.0
+    if quiet.share < _SHARE_TO_TRUST_QUIET_ROUNDS:
+        # A sibling only ever adds, so the cheapest sets are the likeliest to have escaped it.
+        leakage = max(estimate.value - float(np.quantile(estimate.parts, 0.1)), 0)
+    return Crowding(quiet.nop, quiet.add, quiet.always_slow or not quiet.enough, exposure, leakage)
 
 
 def estimate_of(values: Floats, rounds: Rounds, used: Flags) -> Estimate:

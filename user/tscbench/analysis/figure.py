@@ -17,6 +17,8 @@ class Crowding:
     too_few_quiet: bool
     # How far a busy sibling moved this cost; None if it was seldom busy.
     exposure: float | None
+    # What a sibling that was mostly busy may have added to the rounds that seemed quiet.
+    leakage: float = 0
 
 
 @dataclass(frozen=True)
@@ -55,5 +57,6 @@ def pool(figures: Sequence[Figure]) -> Figure:
             add=float(np.mean([one.add for one in crowdings])),
             too_few_quiet=any(one.too_few_quiet for one in crowdings),
             exposure=max(exposures, default=None),
+            leakage=float(np.mean([one.leakage for one in crowdings])),
         )
     return replace(pooled, crowding=crowding, grain=max(figure.grain for figure in figures))
