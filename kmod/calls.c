@@ -10,10 +10,12 @@
 
 #define QUEUE_SLOTS (1 << 18)
 #define CALLS_IN_FLIGHT 1024
+#define INTERRUPTED BIT_ULL(63)
 
 struct entry {
 	u64 tsc;
 	unsigned int cpu;
+	u32 interrupts;
 };
 
 static struct {
@@ -26,7 +28,7 @@ static struct {
 	int cpu; /* or -1 for any */
 	u64 twin_ticks;
 	atomic_long_t unqueued, migrated;
-	/* A slot holds ticks plus one, and 0 until its writer is through. */
+	/* A slot holds ticks plus one, with INTERRUPTED, and 0 until its writer is through. */
 	u64 *slots;
 	u32 head, tail;
 } probe;
@@ -91,6 +93,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *registers)
 	if (get_kretprobe(call) != &probe.twin && !wanted())
 		return 1;
 	entry->cpu = smp_processor_id();
+	entry->interrupts = tsb_interrupts_before(entry->cpu);
 	entry->tsc = fenced_now();
 	return 0;
 }
@@ -114,12 +117,13 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *registers)
 	u64 now = fenced_now();
 	const struct entry *entry = (struct entry *)call->data;
 	u64 ticks = now - entry->tsc;
+	bool hit = entry->interrupts != tsb_interrupts(entry->cpu);
 
 	if (get_kretprobe(call) == &probe.twin)
 		probe.twin_ticks = ticks;
 	else if (entry->cpu != smp_processor_id())
 		atomic_long_inc(&probe.migrated);
-	else if (ticks > TSB_MAX_TICKS || !enqueue(ticks))
+	else if (ticks > TSB_MAX_TICKS || !enqueue(ticks | hit * INTERRUPTED))
 		atomic_long_inc(&probe.unqueued);
 	return 0;
 }
@@ -136,7 +140,7 @@ u32 tsb_calls_waiting(void)
 	return READ_ONCE(probe.head) - probe.tail;
 }
 
-u64 tsb_calls_next(void)
+u64 tsb_calls_next(bool *interrupted)
 {
 	u64 *slot = &probe.slots[probe.tail % QUEUE_SLOTS], value;
 
@@ -146,7 +150,8 @@ u64 tsb_calls_next(void)
 	*slot = 0;
 	/* Pairs with the acquire in enqueue(). */
 	smp_store_release(&probe.tail, probe.tail + 1);
-	return value - 1;
+	*interrupted = value & INTERRUPTED;
+	return (value & ~INTERRUPTED) - 1;
 }
 
 static void after_step(struct kprobe *pin, struct pt_regs *registers,

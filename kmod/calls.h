@@ -17,7 +17,7 @@ void tsb_calls_disarm(void);
 
 u32 tsb_calls_waiting(void);
 /* One must be waiting. */
-u64 tsb_calls_next(void);
+u64 tsb_calls_next(bool *interrupted);
 /* A window whose body is the call of an empty function under the same probe. */
 unsigned long long tsb_calls_twin(unsigned long param, void *state);
 

@@ -2,14 +2,15 @@
 /* What disturbs a measurement, by the kernel's own counters. */
 #include <asm/msr.h>
 #include <linux/kernel_stat.h>
+#include <linux/kprobes.h>
 
 #include "compat.h"
 #include "core/ring.h"
 
-static void read_interrupts(unsigned int cpu, u64 report[TSCBENCH_R_END])
+u32 tsb_interrupts(unsigned int cpu)
 {
+	u32 total = kstat_cpu_irqs_sum(cpu);
 #if TSB_HAS_NAMED_IRQ_COUNTS
-	u64 total = kstat_cpu_irqs_sum(cpu);
 	const irq_cpustat_t *counts = &per_cpu(irq_stat, cpu);
 
 	total += counts->x86_platform_ipis + counts->apic_irq_work_irqs;
@@ -25,16 +26,20 @@ static void read_interrupts(unsigned int cpu, u64 report[TSCBENCH_R_END])
 #if IS_ENABLED(CONFIG_HYPERV)
 	total += counts->hyperv_stimer0_count;
 #endif
-	report[TSCBENCH_R_INTERRUPTS] = total;
-	report[TSCBENCH_R_NMIS] = counts->__nmi_count;
 #endif
+	return total;
 }
+/* A probe's handlers call it. */
+NOKPROBE_SYMBOL(tsb_interrupts);
 
 void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END])
 {
 	u32 registers[8] = { [1] = MSR_SMI_COUNT };
 
-	read_interrupts(cpu, report);
+#if TSB_HAS_NAMED_IRQ_COUNTS
+	report[TSCBENCH_R_INTERRUPTS] = tsb_interrupts(cpu);
+	report[TSCBENCH_R_NMIS] = per_cpu(irq_stat, cpu).__nmi_count;
+#endif
 	/* Only Intel counts them, and a hypervisor shows the guest's, not the host's. */
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
 	    !boot_cpu_has(X86_FEATURE_HYPERVISOR) &&

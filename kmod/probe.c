@@ -16,11 +16,14 @@ static void collect(struct tsb_set *set, struct tsb_ensemble *ensemble)
 	struct tsb_plan *plan = set->plan;
 	u64 *first = &plan->report.value[TSCBENCH_R_FIRST_TICKS];
 	u32 keep = min_t(u64, next_count, plan->samples_to_keep);
+	struct tsb_interrupted interrupted = { 0 };
 
 	tsb_histogram_reset(&set->histogram, plan->clock.step);
 	for (u32 i = 0; i < next_count; i++) {
-		u64 ticks = tsb_calls_next();
+		bool hit;
+		u64 ticks = tsb_calls_next(&hit);
 
+		tsb_interrupted_add(&interrupted, ticks, hit);
 		if (*first == TSB_UNKNOWN)
 			*first = ticks;
 		if (i < keep)
@@ -28,6 +31,7 @@ static void collect(struct tsb_set *set, struct tsb_ensemble *ensemble)
 		tsb_histogram_add(&set->histogram, ticks, 1);
 	}
 	tsb_histogram_reduce(&set->histogram, ensemble);
+	ensemble->interrupted = interrupted;
 	ensemble->samples = set->kept;
 	ensemble->sample_count = keep;
 }

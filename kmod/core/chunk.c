@@ -58,11 +58,16 @@ static __always_inline void pause_after(unsigned long ticks, u32 cycles)
 }
 
 /* What follows here differs between a snippet and its twin, so it waits for the read. */
-static u64 fenced_sample(const struct tsb_chunk *chunk)
+static u64 fenced_sample(struct tsb_chunk *chunk)
 {
+	unsigned int cpu = chunk->set->plan->request.cpu;
+	u32 interrupts = tsb_interrupts_before(cpu);
 	u64 ticks = chunk->window(chunk->series->param, chunk->state);
 
 	__asm__ __volatile__("lfence" : : : "memory");
+	tsb_interrupted_add(&chunk->interrupted, ticks,
+			    chunk->series->context != TSCBENCH_IRQ_OFF &&
+				    interrupts != tsb_interrupts(cpu));
 	return ticks;
 }
 

@@ -19,6 +19,7 @@ struct tsb_chunk {
 	u32 wanted, taken;
 	u32 fitting; /* how many samples would have filled the slice */
 	u64 longest;
+	struct tsb_interrupted interrupted;
 	enum tsb_fault fault;
 };
 

@@ -27,6 +27,9 @@ const struct tsb_figure tsb_figures[TSCBENCH_F_END] = {
 	[TSCBENCH_F_CPU] = FIGURE("cpu", cpu),
 	[TSCBENCH_F_COUNTER] = FIGURE("counter", counter),
 	[TSCBENCH_F_PLACEMENT] = FIGURE("placement", placement),
+	[TSCBENCH_F_INTERRUPTED] = FIGURE("interrupted", interrupted.count),
+	[TSCBENCH_F_INTERRUPTED_SUM] =
+		FIGURE("interrupted_sum", interrupted.sum),
 };
 
 const char *const tsb_role_names[TSCBENCH_ROLE_END] = {

@@ -12,9 +12,24 @@ struct tsb_bin {
 	u64 count;
 };
 
+/* The samples that an interrupt hit. */
+struct tsb_interrupted {
+	u64 count, sum;
+};
+
+#define TSB_NOT_WATCHED ((struct tsb_interrupted){ U64_MAX, U64_MAX })
+
+static inline void tsb_interrupted_add(struct tsb_interrupted *interrupted,
+				       u64 ticks, bool hit)
+{
+	interrupted->count += hit;
+	interrupted->sum += ticks * hit;
+}
+
 struct tsb_ensemble {
 	u64 role, cpu, set, round, alignment, param, counter, placement;
 	u64 min, max, median, limit, overflow;
+	struct tsb_interrupted interrupted;
 	struct tsb_moments all;
 	struct tsb_moments inliers;
 

@@ -48,6 +48,7 @@ static void cut(const struct tsb_histogram *histogram,
 		seen += (++bin)->count;
 	*ensemble = (struct tsb_ensemble){
 		.min = U64_MAX,
+		.interrupted = TSB_NOT_WATCHED,
 		.median = bin->value,
 		.limit = bin->value + (bin->value >> histogram->narrow) +
 			 OUTLIER_STEPS * histogram->step / 1000,

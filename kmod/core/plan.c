@@ -66,6 +66,12 @@ int tsb_plan_init(struct tsb_plan *plan)
 		plan->samples_to_keep =
 			min_t(u64, plan->samples_to_keep, TSB_TRACE_SAMPLES);
 	plan->fence = tsb_fence_of(method);
+	if (!plan->snippet->windows[plan->fence][0] ||
+	    (request->batch > 1 && !plan->snippet->loops[0][0]))
+		return tsb_fail(
+			&plan->error, -EINVAL,
+			"'%s' was built for another method, or without batches; give its file to tscbench with these settings",
+			plan->snippet->name);
 	plan->reference_fence = tsb_fence_of(
 		tsb_is_paolonis(method) ? TSCBENCH_METHOD_lfence : method);
 	plan->context = context;

@@ -43,6 +43,10 @@ struct tsb_guard {
 /* A kernel stack is small. The kernel's own randomization takes as much of it. */
 #define TSB_STACK_SPAN 1024
 #define tsb_release(memory) kvfree(memory)
+#define TSB_SEES_INTERRUPTS true
+
+/* A running total. */
+u32 tsb_interrupts(unsigned int cpu);
 
 /* Zeroed and touched. */
 static inline void *tsb_allocate(size_t size)
@@ -142,6 +146,8 @@ typedef long long s64;
 #define tsb_leave(guard, fault) (fault)
 #define TSB_STACK_SPAN 4096
 #define tsb_release(memory) free(memory)
+#define TSB_SEES_INTERRUPTS false
+#define tsb_interrupts(cpu) 0
 
 /* Not calloc(), which may leave the pages untouched. */
 static inline void *tsb_allocate(size_t size)
@@ -154,6 +160,18 @@ static inline void *tsb_allocate(size_t size)
 }
 
 #endif
+
+/*
+ * To be compared with tsb_interrupts() after a sample. If an earlier interrupt has
+ * asked for another task, the switch may fall into the sample, so it never matches.
+ */
+static __always_inline u32 tsb_interrupts_before(unsigned int cpu)
+{
+	u32 total = tsb_interrupts(cpu);
+
+	(void)cpu;
+	return total - !!tsb_should_yield();
+}
 
 /* Unfenced: for deadlines, never for samples. */
 static inline u64 tsb_now(void)

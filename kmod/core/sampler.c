@@ -68,6 +68,7 @@ int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
 	u64 allowed =
 		div64_u64(plan->request.ensemble_us * plan->clock.khz, 1000);
 	u64 slice = plan->clock.khz, start;
+	struct tsb_interrupted interrupted;
 	struct tsb_chunk chunk;
 	u32 count = 0;
 	int status;
@@ -82,6 +83,7 @@ int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
 	if (status)
 		return status;
 
+	chunk.interrupted = (struct tsb_interrupted){ 0 };
 	start = tsb_now();
 	do {
 		status = take(&chunk, min_t(u32, chunk.fitting,
@@ -98,10 +100,13 @@ int tsb_sample_series(struct tsb_set *set, const struct tsb_series *series,
 		count += chunk.taken;
 	} while (count < series->samples &&
 		 (!allowed || tsb_now() - start < allowed));
+	interrupted = chunk.interrupted;
 	if (series->is_snippet)
 		status = outlast_the_others(&chunk);
 
 	tsb_histogram_reduce(&set->histogram, ensemble);
+	if (TSB_SEES_INTERRUPTS)
+		ensemble->interrupted = interrupted;
 	ensemble->samples = set->kept;
 	ensemble->sample_count = min_t(u32, count, series->keep);
 	return status;

@@ -113,5 +113,5 @@ def booted(kernel, cpus=2, parameters="", extra=None):
         # Mitigations are slow to emulate, and the other guests have them.
         parameters += " mitigations=off"
         hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)
-        with qemu.boot(kernel, files, ENTER, hardware) as guest:
+        with qemu.boot(kernel, {path.name: path for path in files}, ENTER, hardware) as guest:
             yield Shell(guest)

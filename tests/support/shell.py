@@ -3,14 +3,14 @@
 import base64
 import re
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from support import matrix
 from support.project import SNIPPETS
-from tscbench.targets import build, qemu, snippet_files
+from tscbench.targets import build, qemu, saved_guest, snippet_files
 
 DEBUGFS = "/sys/kernel/debug/tscbench"
 _KMEMLEAK = "/sys/kernel/debug/kmemleak"
@@ -102,6 +102,21 @@ class Shell:
 
 
 @contextmanager
+def _started(kernel, hardware, files):
+    """From a saved guest, where there can be one."""
+    collector = {"tscbench-collect": matrix.collector(kernel)}
+    if saved_guest.obstacle(kernel, hardware):
+        with qemu.boot(kernel, collector | files, SERVE, hardware) as guest:
+            yield guest
+        return
+    with (
+        closing(saved_guest.booted(kernel, hardware, collector)) as saved,
+        saved.resume(saved_guest.parcel(files, SERVE), qemu.OVER_PIPES) as monitor,
+    ):
+        yield monitor.guest
+
+
+@contextmanager
 def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
     """With the module and those of tests/snippets in the guest's root."""
     with tempfile.TemporaryDirectory() as folder:
@@ -110,9 +125,8 @@ def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
             build.module(kernel),
             *snippet_files.kernel_modules(kernel, sources, Path(folder)),
         ]
-        with qemu.boot(
-            kernel, [*modules, matrix.collector(kernel), *files], SERVE, hardware, mirrored
-        ) as guest:
+        contents = {path.name: path for path in [*modules, *files]}
+        with _started(kernel, hardware, contents | {str(path): path for path in mirrored}) as guest:
             shell = Shell(guest)
             for module in modules if load else []:
                 shell(f"insmod /{module.name}")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tscbench.cli.values import parse_cpus, parse_params
-from tscbench.targets import kernels, qemu
+from tscbench.targets import qemu
 
 
 @given(st.lists(st.tuples(st.integers(0, 2**64 - 10), st.integers(0, 9)), min_size=1, max_size=5))
@@ -36,6 +36,6 @@ def test_lists_of_cpus():
 
 @pytest.mark.parametrize("icount", [True, False])
 def test_qemu_always_emulates_and_has_no_network(icount):
-    command = " ".join(qemu.command(kernels.find(None), qemu.Hardware(icount=icount)))
+    command = " ".join(qemu.machine_options(qemu.Hardware(icount=icount)))
     assert re.search("-accel tcg(,thread=single)? -nic none", command)
     assert "kvm" not in command

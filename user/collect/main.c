@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "facts.h"
+#include "guest.h"
 #include "machine.h"
 #include "set.h"
 #include "sysfs.h"
@@ -239,6 +240,8 @@ static int collect(int count, char **argv)
 
 int main(int argc, char **argv)
 {
+	if (argc == 2 && !strcmp(argv[1], GUEST_COMMAND))
+		return guest_pause_and_copy_input();
 	if (argc != 3 || strcmp(argv[1], SET_COMMAND))
 		return collect(argc, argv);
 	catch_signals();

@@ -184,7 +184,10 @@ void output_ensemble(const struct tsb_ensemble *ensemble)
 	     figure++) {
 		const void *value = tsb_figure_of(ensemble, figure);
 
-		if (figure == TSCBENCH_F_COUNTER)
+		if (figure == TSCBENCH_F_COUNTER ||
+		    ((figure == TSCBENCH_F_INTERRUPTED ||
+		      figure == TSCBENCH_F_INTERRUPTED_SUM) &&
+		     ensemble->interrupted.count == TSB_UNKNOWN))
 			continue;
 		if (tsb_figures[figure].size == sizeof(u64))
 			fprintf(out, ",\"%s\":%llu", tsb_figures[figure].name,

@@ -68,6 +68,15 @@ class Compiler(Tagged):
     version: str
 
 
+class GuestFacts(Tagged, tag="guest"):
+    """What the vm target emulated."""
+
+    cpu_model: str
+    qemu: str
+    # Why it was booted afresh and took its run lines over a serial port, if it was.
+    unsaved: str | None = None
+
+
 class Snippet(Tagged):
     name: str
     module: str
@@ -133,6 +142,9 @@ class Ensemble(Tagged):
     # None is the run's CPU.
     cpu: int | None = None
     placement: Index = 0
+    # The samples that an interrupt hit, and their ticks. None where nobody counted.
+    interrupted: Annotated[int, msgspec.Meta(ge=0, le=2**62)] | None = None
+    interrupted_sum: Annotated[int, msgspec.Meta(ge=0)] = 0
 
     @property
     def inlier_mean(self) -> float:
@@ -250,7 +262,7 @@ class End(Tagged):
 Record = (
     Header | Machine | Facts | Compiler | Snippet | RunStart | Ensemble | Samples | Report
     | Counts | SampleCounts | Uncounted | Command | RunEnd | Stop | CalibrationMark | Variants
-    | Refusal | Progress | Ready | End
+    | GuestFacts | Refusal | Progress | Ready | End
 )  # fmt: skip
 
 _KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(Record)}
@@ -322,6 +334,7 @@ class Recording:
     known_machine: Machine | None = None
     facts: Facts = field(default_factory=Facts)
     compiler: str | None = None
+    guest: GuestFacts | None = None
     descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
     runs: dict[int, Run] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
@@ -386,6 +399,8 @@ class Recording:
                 self.facts = record
             case Compiler():
                 self.compiler = record.version
+            case GuestFacts():
+                self.guest = record
             case Snippet():
                 self.descriptions[record.module, record.name] = record.description or ""
             case Variants():

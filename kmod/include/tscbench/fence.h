@@ -85,13 +85,36 @@
 	__attribute__((__noinline__, __aligned__(64), __no_instrument_function__))
 /* clang-format on */
 
-#define __TSCBENCH_DEFINE_WINDOWS(...) \
-	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_WINDOW, __VA_ARGS__)
-#define __TSCBENCH_DEFINE_LOOPS(...) \
-	__TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_DEFINE_LOOP, __VA_ARGS__)
+/* tscbench defines these three to compile only the copies that one command needs. */
+#ifdef TSCBENCH_ONLY_FENCES
+#define __TSCBENCH_FOR_EACH_BUILT_FENCE TSCBENCH_ONLY_FENCES
+#else
+#define __TSCBENCH_FOR_EACH_BUILT_FENCE TSCBENCH_FOR_EACH_FENCE
+#endif
+
+#ifdef TSCBENCH_ONE_ALIGNMENT
+#define __TSCBENCH_FOR_EACH_BUILT_ALIGNMENT(apply, ...) apply(0, __VA_ARGS__)
+#define __TSCBENCH_NAME(alignment, method, body) body##_##method##_0,
+#else
+#define __TSCBENCH_FOR_EACH_BUILT_ALIGNMENT __TSCBENCH_FOR_EACH_ALIGNMENT
 #define __TSCBENCH_NAME(alignment, method, body) body##_##method##_##alignment,
+#endif
+
+#ifdef TSCBENCH_NO_LOOPS
+#define __TSCBENCH_FOR_EACH_BUILT_LOOP(...)
+#else
+#define __TSCBENCH_FOR_EACH_BUILT_LOOP __TSCBENCH_FOR_EACH_LOOP
+#endif
+
+#define __TSCBENCH_DEFINE_WINDOWS(...)                                \
+	__TSCBENCH_FOR_EACH_BUILT_ALIGNMENT(__TSCBENCH_DEFINE_WINDOW, \
+					    __VA_ARGS__)
+#define __TSCBENCH_DEFINE_LOOPS(...) \
+	__TSCBENCH_FOR_EACH_BUILT_ALIGNMENT(__TSCBENCH_DEFINE_LOOP, __VA_ARGS__)
 #define __TSCBENCH_NAMES(...) \
 	{ __TSCBENCH_FOR_EACH_ALIGNMENT(__TSCBENCH_NAME, __VA_ARGS__) },
+#define __TSCBENCH_WINDOW_NAMES(fence, body) \
+	[TSCBENCH_FENCE_##fence] = __TSCBENCH_NAMES(fence, body)
 
 /* Runs the body once and returns the gross ticks, modulo 2^64. */
 typedef unsigned long long (*tscbench_window)(unsigned long param, void *state);

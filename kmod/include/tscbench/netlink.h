@@ -141,6 +141,9 @@ enum tscbench_figure {
 	/* 0 for ticks; n where the figures are counts of the nth of COUNTERS */
 	TSCBENCH_F_COUNTER = 19,
 	TSCBENCH_F_PLACEMENT = 20, /* which offsets the set's data has */
+	/* The samples that an interrupt hit, and their sum; all ones if unknown. */
+	TSCBENCH_F_INTERRUPTED = 21,
+	TSCBENCH_F_INTERRUPTED_SUM = 22,
 	TSCBENCH_F_END
 };
 

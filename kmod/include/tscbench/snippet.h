@@ -248,15 +248,19 @@ extern const struct kernel_param_ops tscbench_snippet_ops;
 	_Static_assert(sizeof(text) <= TSCBENCH_NAME_SIZE,                     \
 		       "a snippet's name has at most 63 characters");          \
 	__TSCBENCH_BODY(body, attributes);                                     \
-	TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_DEFINE_WINDOWS, body, attributes)   \
-	__TSCBENCH_FOR_EACH_LOOP(__TSCBENCH_DEFINE_LOOPS, body, attributes)    \
+	__TSCBENCH_FOR_EACH_BUILT_FENCE(__TSCBENCH_DEFINE_WINDOWS, body,       \
+					attributes)                            \
+	__TSCBENCH_FOR_EACH_BUILT_LOOP(__TSCBENCH_DEFINE_LOOPS, body,          \
+				       attributes)                             \
 	static const struct tscbench_snippet snippet = {                       \
 		.version = TSCBENCH_SNIPPET_VERSION,                           \
 		.name = text,                                                  \
 		.module = KBUILD_MODNAME,                                      \
 		.position = __COUNTER__,                                       \
-		.windows = { TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_NAMES, body) }, \
-		.loops = { __TSCBENCH_FOR_EACH_LOOP(__TSCBENCH_NAMES, body) }, \
+		.windows = { __TSCBENCH_FOR_EACH_BUILT_FENCE(                  \
+			__TSCBENCH_WINDOW_NAMES, body) },                      \
+		.loops = { __TSCBENCH_FOR_EACH_BUILT_LOOP(                     \
+			__TSCBENCH_NAMES, body) },                             \
 		__VA_ARGS__                                                    \
 	}
 

@@ -243,8 +243,24 @@ def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comp
             f"no result is on both sides: {'; '.join(contents)}. Measure them with the same "
             "settings; for different snippets, use 'tscbench run A B --compare'"
         )
-    setups = [[summary.setup for summary in side.summaries] for side in sides]
-    return replace(found, sides=list(sides), differences=setup.differences(setups))
+    differences = setup.differences([[one.setup for one in side.summaries] for side in sides])
+    if models := differences.get(setup.CPU_MODEL):
+        found = _without_verdicts(found, [model or "unknown" for model in models])
+    return replace(found, sides=list(sides), differences=differences)
+
+
+def _without_verdicts(comparison: Comparison, models: list[str]) -> Comparison:
+    warning = (
+        f"no verdict, as the guests had different CPU models ({'; '.join(models)}), and a kernel "
+        "chooses its code by the CPU's features; measure every side with one --cpu-model"
+    )
+    pairs = [
+        replace(
+            pair, change=Interval(), percent=Interval(), verdict="inconclusive", warnings=[warning]
+        )
+        for pair in comparison.pairs
+    ]
+    return replace(comparison, pairs=pairs, anovas=[])
 
 
 def _in_full(one: Identity) -> str:

@@ -20,8 +20,6 @@ ANCHOR_CYCLES = 1.0
 _LOOP_CYCLES = 2.0
 # A very short body competes with the anchor for the ALUs, and can read this much high.
 _CONTENTION_CYCLES = 1.0
-# The range of this many figures holds their median at least 95% of the time.
-_SETS_TO_BRACKET_A_MEDIAN = 6
 _LEAST_BUSY_ROUNDS = 16
 # The canary is brief, and misses a sibling that comes and goes within a round.
 _SHARE_TO_TRUST_QUIET_ROUNDS = 0.5
@@ -69,21 +67,6 @@ class Cost:
     def notable_spreads(self) -> dict[str, tuple[float, float]]:
         least = max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * (self.net.value or 0))
         return {name: ends for name, ends in self.spreads.items() if ends[1] - ends[0] > least}
-
-
-def in_instructions(rounds: Rounds) -> Cost:
-    net = rounds.over_twin(rounds.medians)
-    by_set = [float(np.median(net[rounds.sets == one])) for one in np.unique(rounds.sets)]
-    value, low, high = float(np.median(by_set)), min(by_set), max(by_set)
-    if rounds.calls is not None:
-        value = float(np.quantile(net, 0.5, weights=rounds.calls, method="inverted_cdf"))
-    figure = Figure.of(by_set, value) if low != high else Figure(value, 0, 1, by_set)
-    cost = Cost(figure=figure, by_round=net, used=np.full(len(net), True))
-    if low != high and len(by_set) < _SETS_TO_BRACKET_A_MEDIAN:
-        return replace(cost, net=Interval(value), warnings=[_few_sets(len(by_set))])
-    return replace(
-        cost, net=Interval(value, low, high), margin=(high - low) / 2, precise=low == high
-    )
 
 
 def _in_ticks(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:

@@ -106,12 +106,13 @@ def _rare_minimum(histogram: Histogram, scale: _Scale) -> Iterator[Finding]:
         )
 
 
-def _outliers(gross: Distribution, scale: _Scale) -> Iterator[Finding]:
+def _outliers(gross: Distribution, scale: _Scale, in_cost: bool = False) -> Iterator[Finding]:
     if gross.outliers and gross.count:
         yield Finding(
             "outliers",
             f"outliers: {gross.outliers} of {gross.count} samples lie above twice the median plus "
-            f"ten steps of {scale.step:.3g}; they are in the file, but not in the cost",
+            f"ten steps of {scale.step:.3g}; they are in the file, "
+            + ("and in the cost unless interrupted" if in_cost else "but not in the cost"),
             {"count": gross.outliers},
         )
 
@@ -131,14 +132,12 @@ def _resolution(cost: Cost, step: float) -> Iterator[Finding]:
 
 
 def _of_traces(
-    traces: Sequence[Integers | Floats], cost: float | None, scale: _Scale
+    traces: Sequence[Integers | Floats], cost: float | None, scale: _Scale, whole: bool = False
 ) -> Iterator[Finding]:
+    """The cost is a mean: of all samples if `whole`, else without outliers."""
     period = patterns.find_period(traces, scale.step)
     if period and cost is not None:
-        # Instructions are a median, and other costs a mean without outliers.
-        in_cost = scale.unit != "instructions" and period.slow <= outlier_limit(
-            period.usual, scale.step
-        )
+        in_cost = whole or period.slow <= outlier_limit(period.usual, scale.step)
         yield _period(period, cost, scale, in_cost)
 
 
@@ -178,13 +177,13 @@ def of_series(
     scale = _Scale(
         unit, gross_unit, step, cost.ticks_a_unit * batch, "batches" if batch > 1 else "calls"
     )
-    periods = _of_traces([trace.ticks for trace in series.traces], value, scale)
+    periods = _of_traces([trace.ticks for trace in series.traces], value, scale, exact)
     return [
         *(one for one in periods if exact or one.figures["period"] != _CHUNK),
         *_of_course(series, cost, scale),
         *(_rare_minimum(gross.histogram, scale) if gross.histogram else ()),
         *(() if exact or batch > 1 else _resolution(cost, step)),
-        *_outliers(gross, scale),
+        *_outliers(gross, scale, exact),
     ]
 
 

@@ -1,6 +1,5 @@
 """Real code has several paths: the cost of the usual one, and the mean over them all."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -18,7 +17,6 @@ _TIMES_CHANCE, _LEAST_OUTLIERS = 5, 10
 _LEAST_CAPPED = 3
 # One path's samples fall on two or three steps of the TSC, and a long path's scatter further.
 _STEPS_OF_A_PATH, _SHARE_OF_A_PATH = 1.5, 0.05
-_NOTABLE_SHARE_OF_INSTRUCTIONS = 0.005
 
 
 @dataclass(frozen=True)
@@ -84,21 +82,3 @@ def in_cycles(rounds: Rounds, twins: Sequence[Ensemble], cost: Cost, step: float
     added = across_calls(excess[used], rounds.sets[used], rounds.counts[used])
     mean = _moved(cost.net, added.value, added.margin if added.value else 0)
     return Paths(usual, mean, abs(added.value - shift) > least)
-
-
-def in_instructions(rounds: Rounds, twins: Sequence[Ensemble], cost: Cost, irqs_off: bool) -> Paths:
-    """The cost is a median, and so the usual path's. With IRQs off every outlier is the body's."""
-    assert cost.net.value is not None
-    if irqs_off:
-        excess = np.array([_excess(e, math.inf) for e in rounds.snippets])
-    else:
-        excess = own_outlier_ticks(rounds.snippets, twins)
-    means = rounds.over_twin(rounds.medians | {"snippet": rounds.means["snippet"] + excess})
-    if np.all(means == cost.net.value):
-        return Paths(cost.net, cost.net)
-    mean = across_calls(means, rounds.sets, rounds.counts)
-    return Paths(
-        cost.net,
-        _moved(Interval(0, 0, 0), mean.value, mean.margin),
-        abs(mean.value - cost.net.value) > _NOTABLE_SHARE_OF_INSTRUCTIONS * abs(cost.net.value),
-    )

@@ -15,6 +15,7 @@ _HYPERVISORS = {
     "": "none",
 }
 MITIGATION = "mitigation "
+CPU_MODEL = "CPU model"
 
 Setup = dict[str, str | None]
 
@@ -37,6 +38,14 @@ def _preemption(facts: Facts) -> str | None:
     return ", ".join(sorted(models)) or None
 
 
+def _guest(recording: Recording) -> Setup:
+    if not (guest := recording.guest):
+        return {}
+    # The model `max` has all that its QEMU can emulate.
+    origin = f" of QEMU {guest.qemu}" * (guest.cpu_model.partition(",")[0] == "max")
+    return {CPU_MODEL: guest.cpu_model + origin, "QEMU": guest.qemu}
+
+
 def describe(recording: Recording) -> Setup:
     """None is unknown."""
     machine, facts = recording.machine, recording.facts
@@ -44,19 +53,23 @@ def describe(recording: Recording) -> Setup:
     view, cpus = View(facts), {run.start.cpu for run in recording.runs.values()}
     governors = {view.governor(cpu) or "none" for cpu in cpus}
     types, debug = {view.core_type(cpu) or "uniform" for cpu in cpus}, view.debug_options
-    return {
-        "target": recording.target,
-        "CPU": f"{machine.model} ({'/'.join(cpu.values())})",
-        "core type": ", ".join(sorted(types)) if facts.files else None,
-        "microcode": machine.cpuinfo.get("microcode"),
-        "kernel": machine.kernel,
-        "kernel build": machine.kernel_build,
-        "preemption": _preemption(facts),
-        "debug options": None if debug is None else ", ".join(debug) or "none",
-        "governor": ", ".join(sorted(governors)) if facts.files else None,
-        "hypervisor": hypervisor_name(machine.hypervisor),
-        "compiler": _compiler(recording),
-    } | {MITIGATION + name: state for name, state in view.mitigations.items()}
+    return (
+        {
+            "target": recording.target,
+            "CPU": f"{machine.model} ({'/'.join(cpu.values())})",
+            "core type": ", ".join(sorted(types)) if facts.files else None,
+            "microcode": machine.cpuinfo.get("microcode"),
+            "kernel": machine.kernel,
+            "kernel build": machine.kernel_build,
+            "preemption": _preemption(facts),
+            "debug options": None if debug is None else ", ".join(debug) or "none",
+            "governor": ", ".join(sorted(governors)) if facts.files else None,
+            "hypervisor": hypervisor_name(machine.hypervisor),
+            "compiler": _compiler(recording),
+        }
+        | _guest(recording)
+        | {MITIGATION + name: state for name, state in view.mitigations.items()}
+    )
 
 
 def differences(sides: Sequence[Sequence[Setup]]) -> dict[str, list[str | None]]:

@@ -14,6 +14,7 @@ from tscbench.analysis import (
     counters,
     distribution,
     explain,
+    instructions,
     paoloni,
     paths,
     setup,
@@ -132,7 +133,9 @@ def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
         warning = "there is no net cost, as no round with a twin was timed"
         return _usual_unit(recording), cost.Cost(warnings=[warning])
     if recording.target == "vm" or core.counts_instructions(rounds):
-        return "instructions", cost.in_instructions(rounds)
+        irqs_off = series.identity.context == "irq-off"
+        twins = series.of_role("twin")
+        return "instructions", instructions.cost(rounds, twins, irqs_off, recording.guest)
     its_zero = zero.choose(series.identity, rounds, recording.format, series.empty_body)
     return "cycles", cost.in_cycles(rounds, recording.machine, its_zero)
 
@@ -195,7 +198,7 @@ def _paths(series: Series, unit: str, net: cost.Cost, step: float) -> Paths:
     if rounds is None or series.empty_body:
         return Paths(net.net, net.net)
     if unit == "instructions":
-        return paths.in_instructions(rounds, twins, net, series.identity.context == "irq-off")
+        return instructions.paths_of(rounds, net)
     return paths.in_cycles(rounds, twins, net, step)
 
 
@@ -233,7 +236,9 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     gross = distribution.describe(ensembles)
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
-    slow_ticks = _slow_path_ticks(series)
+    # A count of instructions leaves no slow path out.
+    timed = unit != "instructions"
+    slow_ticks = _slow_path_ticks(series) if timed else 0
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
     findings = [
         *explain.of_series(series, net, gross, unit, step),
@@ -256,7 +261,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
-        slow_path=_slow_path(net, gross, findings, slow_ticks),
+        slow_path=_slow_path(net, gross, findings, slow_ticks) if timed else 0,
         counts=counts,
         ratios=counters.ratios(counts),
         findings=findings,
@@ -265,7 +270,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
             *net.warnings,
             *counters.warnings(counts),
             *(finding.text for finding in clock if not finding.figures["agrees"]),
-            *_machine_warnings(series, view, unit == "instructions" or recording.machine.emulated),
+            *_machine_warnings(series, view, not timed or recording.machine.emulated),
             *(_probe_warnings(probe, last, net) if probe else ()),
         ],
     )

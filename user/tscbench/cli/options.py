@@ -13,7 +13,8 @@ from tscbench.cli.values import parse_amount, parse_cpus, parse_params
 from tscbench.machine import choice
 from tscbench.machine.view import View
 from tscbench.result import Recording
-from tscbench.targets import launch, survey
+from tscbench.targets import launch, qemu, survey
+from tscbench.targets.windows import Windows
 
 MOST_ENSEMBLES = 1_000_000
 MOST_SAMPLES = 100_000_000
@@ -30,6 +31,7 @@ class Options:
     kernel: str | None
     timeout: float
     as_json: bool
+    cpu_model: str | None = None
     method: str | None = None
     cpus: tuple[int, ...] = ()
     ensembles: int | None = None
@@ -41,11 +43,15 @@ class Options:
     counters: tuple[str, ...] = ()
     probing: bool = False
     command: tuple[str, ...] = ()
+    # Of the command `run`; the others time no snippet of a file.
+    batch: int | None = None
+    timing_files: bool = False
 
     def __post_init__(self) -> None:
         """Refuses here what would otherwise be refused only after a build and a boot."""
-        if self.kernel is not None and self.target.name != "vm":
-            raise click.UsageError(f"--kernel is for --target vm, not {self.target.name}")
+        for flag, value in (("--kernel", self.kernel), ("--cpu-model", self.cpu_model)):
+            if value is not None and self.target.name != "vm":
+                raise click.UsageError(f"{flag} is for --target vm, not {self.target.name}")
         if any(self.cpus) and self.target.name == "vm":
             raise click.UsageError(
                 f"there is no CPU {max(self.cpus)} on --target vm, as counting instructions "
@@ -60,9 +66,13 @@ class Options:
 
     @property
     def target(self) -> launch.Target:
-        usual = "vm" if self.kernel is not None else launch.default_name()
+        for_a_guest = self.kernel is not None or self.cpu_model is not None
+        name = self.target_name or ("vm" if for_a_guest else launch.default_name())
+        windows = Windows(
+            self.method or "lfence", self.timing_files and name != "vm", (self.batch or 1) > 1
+        )
         return launch.Target(
-            self.target_name or usual, self.kernel, self.timeout, self.probing, self.command
+            name, self.kernel, self.timeout, self.probing, self.command, self.cpu_model, windows
         )
 
     @property
@@ -134,6 +144,15 @@ column_option = click.option(
 )
 
 
+def _cpu_model(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"\w[\w.-]*(,[+-][\w.-]+)*", text, re.ASCII):
+        raise click.BadParameter(
+            f"{text!r} is no CPU model; give a name from '{qemu.PROGRAM} -cpu help', "
+            "and any changes as in Skylake-Server-v1,-erms"
+        )
+    return text
+
+
 def _amount(context: click.Context, option: click.Parameter, text: str | None) -> Amount | None:
     try:
         return None if text is None else parse_amount(text)
@@ -159,6 +178,10 @@ _TARGET_OPTIONS = (
     click.option(
         "--kernel", metavar="KERNEL",
         help="For vm: 6.1 or 6.12 (Debian's), an installed release, or a built tree.",
+    ),
+    click.option(
+        "--cpu-model", callback=_cpu_model, metavar="NAME",
+        help=f"For vm: the CPU that QEMU emulates. Default: {qemu.PINNED_MODEL}.",
     ),
     click.option(
         "--timeout", default=10.0, callback=seconds_callback, metavar="SECONDS",

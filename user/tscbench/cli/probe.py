@@ -68,7 +68,7 @@ def probe(
     """
     if given["target_name"] == "user":
         raise click.UsageError("a probe needs the module; use --target kernel or vm")
-    if given["kernel"] is None:
+    if given["kernel"] is None and given["cpu_model"] is None:
         given["target_name"] = given["target_name"] or "kernel"
     options = replace(Options(**given), probing=True)
     if not re.fullmatch(r"(\w{1,55}:)?[\w.]{1,70}", function, re.ASCII):

@@ -1,4 +1,5 @@
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,9 +64,17 @@ def _in_turn(
 
 
 def _run(
-    words: tuple[str, ...], options: Options, given: dict[str, object], judging: Judging | None
+    words: tuple[str, ...],
+    assembly: Path | None,
+    options: Options,
+    given: dict[str, object],
+    judging: Judging | None,
 ) -> int:
-    files = selection.files_among(words)
+    words += (str(assembly),) if assembly else ()
+    files = [
+        replace(file, alias=file.path.name) if file.path == assembly else file
+        for file in selection.files_among(words)
+    ]
 
     def measure(collector: Collector, bar: ProgressBar) -> None:
         settings = options.settings(collector.recording) | given
@@ -148,9 +157,9 @@ def run(
         raise click.UsageError("--repeat is for --asm; to repeat a snippet, use --batch")
     if (threshold or limit) and not comparing:
         raise click.UsageError("--threshold and --fail-above judge a comparison; add --compare")
-    options = Options(**given)
+    options = Options(**given, batch=batch, timing_files=True)
     settings: dict[str, object] = {"context": context, "batch": batch, "cold": 1 if cold else None}
     with tempfile.TemporaryDirectory(prefix="tscbench-") as folder:
-        if texts:
-            words += (str(inline_asm.write(texts, repeat or 1, Path(folder))),)
-        return _run(words, options, settings, Judging(threshold, limit) if comparing else None)
+        assembly = inline_asm.write(texts, repeat or 1, Path(folder)) if texts else None
+        judging = Judging(threshold, limit) if comparing else None
+        return _run(words, assembly, options, settings, judging)

@@ -14,6 +14,8 @@ _SETS_A_BATCH = 8
 _ROUNDS_A_SET = 16
 _LEAST_BATCHES = 4
 _LONGEST_SET_SECONDS = 0.03
+# 50 million instructions, so that all but very long bodies get the same number of executions.
+_LONGEST_ENSEMBLE_US_ON_VM = 50_000
 
 
 def sample(
@@ -25,6 +27,8 @@ def sample(
 ) -> None:
     ensembles = options.fixed_ensembles
     settings = settings | {"samples": options.samples, "seed": options.seed}
+    if options.target.name == "vm" and not options.samples:
+        settings["ensemble_us"] = _LONGEST_ENSEMBLE_US_ON_VM
     reason: StopReason = "count"
     if ensembles:
         settings["ensembles"] = ensembles
@@ -90,6 +94,11 @@ def interleave(
     seconds_each: float = SECONDS_A_SNIPPET,
 ) -> None:
     """One set of each in turn, there and back, so that the machine's moods fall on all alike."""
+    if options.target.name == "vm":
+        # A guest has no moods, and each run starts from the same state.
+        for job in jobs:
+            sample(collector, job.full_name, settings | {"param": job.param}, options, progress)
+        return
     ensembles = options.fixed_ensembles
     sets = min(ensembles or _SETS_A_BATCH, _SETS_A_BATCH)
     runs: list[Run] = []

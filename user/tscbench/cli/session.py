@@ -3,16 +3,18 @@
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from importlib import import_module
+from threading import Thread
 
 from tscbench.cli.options import Options
 from tscbench.cli.printing import Judging, print_recording
 from tscbench.errors import TscbenchError
 from tscbench.formats import output_file
 from tscbench.render.progress import ProgressBar
-from tscbench.result import Compiler, Recording
+from tscbench.result import Recording
 from tscbench.targets.collector import Collector, InterruptedRun
 from tscbench.targets.launch import launch
-from tscbench.targets.snippet_files import SnippetFile, compiler_version
+from tscbench.targets.snippet_files import SnippetFile
 
 
 @contextmanager
@@ -38,13 +40,13 @@ def connect(
 ) -> Iterator[Collector]:
     with (
         output_file.writing(options.output, lambda: recording.has_samples) as store,
-        launch(options.target, files) as link,
+        launch(options.target, files) as (link, notes),
     ):
         collector = Collector(link, recording, store, options.timeout)
         with _deferring_signals(collector):
             collector.start()
-            if files and options.target.name == "user":
-                collector.note(Compiler(compiler_version()))
+            for note in notes:
+                collector.note(note)
             yield collector
             collector.finish()
 
@@ -59,6 +61,9 @@ def measure_and_print(
     recording = Recording()
     try:
         with connect(options, files, recording) as collector, closing(ProgressBar()) as bar:
+            if options.target.name == "vm":
+                # Nothing can disturb a count, so the slow imports need not wait for it.
+                Thread(target=import_module, args=["tscbench.analysis.summary"]).start()
             measure(collector, bar)
     except (TscbenchError, InterruptedRun):
         if recording.has_samples:

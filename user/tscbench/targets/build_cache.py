@@ -70,11 +70,7 @@ def _store(entry: Path, built: _Build) -> None:
     with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as file:
         file.write(content)
     os.replace(file.name, entry)
-    total = 0
-    for other in sorted(entry.parent.iterdir(), key=os.path.getmtime, reverse=True):
-        total += other.stat().st_size
-        if total > _MOST_BYTES:
-            other.unlink()
+    cache.trim(entry.parent, _MOST_BYTES)
 
 
 def reuse_or_make(

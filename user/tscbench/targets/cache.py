@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -30,3 +31,16 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
             fill(folder)
             complete.touch()
     return folder
+
+
+def trim(folder: Path, most_bytes: int) -> None:
+    """Keeps the files that were used last. Other commands may be trimming too."""
+    files = []
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):
+            files.append((path.stat(), path))
+    total = 0
+    for status, path in sorted(files, key=lambda file: file[0].st_mtime_ns, reverse=True):
+        total += status.st_size
+        if total > most_bytes:
+            path.unlink(missing_ok=True)

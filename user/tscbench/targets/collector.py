@@ -7,9 +7,8 @@ from collections.abc import Callable
 from tscbench import result
 from tscbench.errors import TscbenchError
 from tscbench.result import Recording, Run, Snippet
-from tscbench.targets.link import Link
+from tscbench.targets.link import SECONDS_TO_START, Channel
 
-SECONDS_TO_START = 180
 # The collector's own time-out, which knows more, should come first.
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.1
@@ -27,7 +26,7 @@ class Collector:
     """Sends one run line at a time, so that no analysis competes with a measurement."""
 
     def __init__(
-        self, link: Link, recording: Recording, store: Callable[[bytes], None], timeout: float
+        self, link: Channel, recording: Recording, store: Callable[[bytes], None], timeout: float
     ) -> None:
         self._link = link
         self._store = store

@@ -5,6 +5,20 @@ import select
 import subprocess
 from collections import deque
 from contextlib import suppress
+from typing import Protocol
+
+SECONDS_TO_START = 180
+
+
+class Channel(Protocol):
+    """What the conversation with a collector needs. Link has the meanings."""
+
+    def send(self, line: str) -> None: ...
+    def receive(self, seconds: float) -> bytes | None: ...
+    def interrupt(self) -> bool: ...
+    def console(self) -> str: ...
+    def explain_end(self) -> str: ...
+    def explain_silence(self) -> str: ...
 
 
 class Link:

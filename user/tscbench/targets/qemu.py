@@ -1,26 +1,37 @@
 """Boots a kernel in QEMU and runs a script in it: always emulated, never networked."""
 
-import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import tools
+from tscbench.targets import cpio, tools
 from tscbench.targets.kernels import Kernel
 from tscbench.targets.link import Link
 
+PROGRAM = "qemu-system-x86_64"
 STARTED = "tscbench: guest started"
+# A model with a version never changes, but QEMU leaves out the features that it cannot emulate.
+# So this one lacks all that QEMU 7.2 cannot, and is the same CPU in every later QEMU.
+PINNED_MODEL = "EPYC-v1"
+_NOT_IN_QEMU_7 = "rdseed sha-ni fxsr-opt misalignsse 3dnowprefetch osvw topoext nrip-save xsavec"
 _CONSOLE_LINES = 80
-_COMMAND_LINE = "console=ttyS0 loglevel=5 printk.time=0 panic_on_warn=1 oops=panic panic=-1 nokaslr"
+# With one CPU, the kernel would otherwise patch its lock prefixes away.
+_COMMAND_LINE = (
+    "console=ttyS0 loglevel=5 printk.time=0 panic_on_warn=1 oops=panic panic=-1 nokaslr "
+    "noreplace-smp"
+)
 # Calibrating a timer is a busy wait, which icount makes very slow.
 _WITHOUT_CALIBRATIONS = "nolapic_timer no_timer_check tsc_early_khz=1000000"
+# The second serial port carries the script's input and output.
+OVER_PIPES = ("-chardev", "stdio,id=link,signal=off")
 
-# The second serial port carries the script's input and output; stty also drains it.
+# stty also drains the port.
 _INIT = f"""#!/bin/busybox sh
+/bin/busybox mkdir -p /dev /proc /sys /tmp
 /bin/busybox --install -s /bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
@@ -40,7 +51,7 @@ class Hardware:
     # Makes the TSC count instructions. QEMU 7.2 can livelock with it on several CPUs.
     icount: bool = True
     cpus: int = 1
-    model: str = "max"
+    model: str = PINNED_MODEL
     memory_mib: int = 1024
     disk: Path | None = None
     # For the kernel's command line.
@@ -50,69 +61,62 @@ class Hardware:
 class Guest(Link):
     def __init__(self, process: "subprocess.Popen[bytes]", folder: Path) -> None:
         super().__init__(process)
-        self._folder = folder
+        self.folder = folder
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def whole_console(self) -> str:
+        path = self.folder / "console"
+        return path.read_text(errors="replace") if path.exists() else ""
 
     def console(self) -> str:
         """What the kernel and the script's standard error said since STARTED was last printed."""
-        path = self._folder / "console"
-        text = path.read_text(errors="replace") if path.exists() else ""
-        return text.rpartition(STARTED)[2].strip()
+        return self.whole_console().rpartition(STARTED)[2].strip()
 
     def interrupt(self) -> bool:
         return False
 
     def explain_end(self) -> str:
         self._process.wait()
-        log = (self._folder / "qemu.log").read_text(errors="replace")
-        return f"the guest stopped:{self.explain_silence()}\n{log}".rstrip()
+        log = (self.folder / "qemu.log").read_text(errors="replace")
+        remedy = f"'{PROGRAM} -cpu help' lists the names for --cpu-model" * ("CPU model" in log)
+        return f"the guest stopped:{self.explain_silence()}\n{log}{remedy}".rstrip()
 
     def explain_silence(self) -> str:
         return "".join(f"\n{line}" for line in self.console().splitlines()[:_CONSOLE_LINES])
 
-
-def _write_initramfs(
-    kernel: Kernel, folder: Path, files: Iterable[Path], mirrored: Iterable[Path], script: str
-) -> None:
-    busybox = tools.find("busybox")
-    if b"/ld-linux" in Path(busybox).read_bytes()[:4096]:
-        raise TscbenchError(f"{busybox} is linked dynamically; install busybox-static")
-    root = folder / "root"
-    for name in ("bin", "boot", "dev", "proc", "sys", "tmp"):
-        (root / name).mkdir(parents=True)
-    shutil.copy(kernel.busybox or busybox, root / "bin/busybox")
-    shutil.copy(kernel.config, root / f"boot/config-{kernel.release}")
-    for file in files:
-        shutil.copy(file, root)
-    for file in mirrored:
-        copy = root / file.relative_to("/")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, copy)
-    (root / "script").write_text(script)
-    (root / "init").write_text(_INIT)
-    (root / "init").chmod(0o755)
-    names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
-    with (folder / "initramfs").open("wb") as archive:
-        subprocess.run(
-            [busybox, "cpio", "-o", "-H", "newc", "-R", "0:0"],
-            cwd=root, input=names.encode(), stdout=archive, check=True,
-        )  # fmt: skip
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
 
 
-def command(kernel: Kernel, hardware: Hardware) -> list[str]:
+def initramfs(kernel: Kernel, files: cpio.Files, script: str) -> bytes:
+    path = kernel.busybox or Path(tools.find("busybox"))
+    busybox = path.read_bytes()
+    if b"/ld-linux" in busybox[:4096]:
+        raise TscbenchError(f"{path} is linked dynamically; install busybox-static")
+    return cpio.archive({
+        "bin/busybox": busybox, f"boot/config-{kernel.release}": kernel.config, **files,
+        "script": script.encode(), "init": _INIT.encode(),
+    })  # fmt: skip
+
+
+def machine_options(hardware: Hardware) -> list[str]:
     # With a thread for each CPU, QEMU 7.2 can run a stale int3 while the kernel patches its text.
     accelerator = "tcg" if hardware.cpus == 1 else "tcg,thread=single"
-    trimming = _WITHOUT_CALIBRATIONS if hardware.icount else ""
+    model = hardware.model
+    if model == PINNED_MODEL:
+        model += "".join(f",-{feature}" for feature in _NOT_IN_QEMU_7.split())
     words = [
-        tools.find("qemu-system-x86_64"),
         "-accel", accelerator, "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
-        "-cpu", hardware.model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
-        "-kernel", str(kernel.image), "-initrd", "initramfs",
-        "-append", f"{_COMMAND_LINE} {trimming} {hardware.parameters}",
-        "-serial", "file:console",
-        "-chardev", "stdio,id=link,signal=off", "-serial", "chardev:link",
+        "-cpu", model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
+        "-serial", "file:console", "-serial", "chardev:link",
     ]  # fmt: skip
     if hardware.icount:
-        words += ["-icount", "shift=0,sleep=off"]
+        # The date and the random numbers are the guest's only other view of the host.
+        words += ["-icount", "shift=0,sleep=off", "-rtc", "base=2024-01-01,clock=vm", "-seed", "1"]
     if hardware.disk:
         # Debian's cloud kernels have NVMe built in, and virtio only as modules.
         disk = str(hardware.disk).replace(",", ",,")
@@ -121,15 +125,8 @@ def command(kernel: Kernel, hardware: Hardware) -> list[str]:
     return words
 
 
-@contextmanager
-def boot(
-    kernel: Kernel,
-    files: Iterable[Path],
-    script: str,
-    hardware: Hardware,
-    mirrored: Iterable[Path] = (),
-) -> Iterator[Guest]:
-    """`files` appear in the root, `mirrored` at their own paths. It ends with the script."""
+def boot_options(kernel: Kernel, hardware: Hardware) -> list[str]:
+    """They name the file `initramfs` in QEMU's folder."""
     try:
         kernel.image.open("rb").close()
     except OSError as error:
@@ -137,10 +134,37 @@ def boot(
             f"cannot read the kernel's image {kernel.image}: {error.strerror}; "
             "build it or make it readable, or give another --kernel"
         ) from error
+    trimming = _WITHOUT_CALIBRATIONS if hardware.icount else ""
+    parameters = f"{_COMMAND_LINE} {trimming} {hardware.parameters}"
+    return ["-kernel", str(kernel.image), "-initrd", "initramfs", "-append", parameters]
+
+
+def version() -> str:
+    return tools.run(PROGRAM, "--version", failure="QEMU does not start").split()[3]
+
+
+@contextmanager
+def start(
+    options: Sequence[str], files: cpio.Files, descriptors: Sequence[int] = ()
+) -> Iterator[Guest]:
+    """In a folder of its own that has these files, so that no option needs a path."""
     with tempfile.TemporaryDirectory(prefix="tscbench-") as scratch:
         folder = Path(scratch)
-        _write_initramfs(kernel, folder, files, mirrored, script)
+        for name, source in files.items():
+            if isinstance(source, Path):
+                (folder / name).symlink_to(source)
+            else:
+                (folder / name).write_bytes(source)
         with (folder / "qemu.log").open("wb") as log:
-            process = tools.spawn(command(kernel, hardware), folder, log.fileno())
+            command = [tools.find(PROGRAM), *options]
+            process = tools.spawn(command, folder, log.fileno(), descriptors)
         with closing(Guest(process, folder)) as guest:
             yield guest
+
+
+@contextmanager
+def boot(kernel: Kernel, files: cpio.Files, script: str, hardware: Hardware) -> Iterator[Guest]:
+    """The guest ends with the script."""
+    options = [*machine_options(hardware), *boot_options(kernel, hardware), *OVER_PIPES]
+    with start(options, {"initramfs": initramfs(kernel, files, script)}) as guest:
+        yield guest

@@ -11,6 +11,7 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 from tscbench.targets import build, build_cache, native, tools
 from tscbench.targets.kernels import Kernel
+from tscbench.targets.windows import Windows
 
 LARGEST_FILE = 16 << 20
 _LONGEST_STEM = 40
@@ -25,6 +26,8 @@ _LICENCE = """static const char modinfo[] __attribute__((used, section(".modinfo
 class SnippetFile:
     path: Path
     module: str
+    # For the compiler's messages, where the path is a temporary one that would defeat the cache.
+    alias: str | None = None
 
 
 def name_modules(paths: list[Path]) -> list[SnippetFile]:
@@ -47,14 +50,16 @@ def c_string(text: str | Path) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
 
 
-def _stage(file: SnippetFile, folder: Path) -> tuple[Path, Path]:
+def _stage(file: SnippetFile, folder: Path, windows: Windows | None) -> tuple[Path, Path]:
     """Copies the file in, so that its path appears in no makefile or command.
 
     Returns the copy, and a link to the file's own folder.
     """
     text = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
     copy = folder / f"{file.module}-body.c"
-    copy.write_bytes(f"#line 1 {c_string(file.path.absolute())}\n".encode() + text)
+    prelude = windows.prelude() if windows else ""
+    name = c_string(file.alias or file.path.absolute())
+    copy.write_bytes(f"{prelude}#line 1 {name}\n".encode() + text)
     home = folder / f"{file.module}-folder"
     home.symlink_to(file.path.absolute().parent)
     return copy, home
@@ -73,7 +78,10 @@ def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
     return [compiler, *headers] if headers else []
 
 
-def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> list[Path]:
+def kernel_modules(
+    kernel: Kernel, files: list[SnippetFile], folder: Path, windows: Windows | None = None
+) -> list[Path]:
+    """With all windows, unless `windows` chooses."""
     if not files:
         return []
     shutil.copyfile(build.symbols(kernel), folder / "tscbench.symvers")
@@ -82,7 +90,7 @@ def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> li
     staged = [folder / "Kbuild", folder / "tscbench.symvers"]
     for file in files:
         (folder / f"{file.module}-licence.c").write_text(_LICENCE)
-        staged += [*_stage(file, folder), folder / f"{file.module}-licence.c"]
+        staged += [*_stage(file, folder, windows), folder / f"{file.module}-licence.c"]
         rules += [
             f"obj-m += {file.module}.o",
             f"{file.module}-y := {file.module}-body.o {file.module}-licence.o",
@@ -105,12 +113,12 @@ def kernel_modules(kernel: Kernel, files: list[SnippetFile], folder: Path) -> li
     return modules
 
 
-def _compile(file: SnippetFile, folder: Path) -> Path:
-    source, home = _stage(file, folder)
+def _compile(file: SnippetFile, folder: Path, windows: Windows) -> Path:
+    source, home = _stage(file, folder, windows)
     arguments = [
         "-O2", "-Wall", "-Werror=implicit-function-declaration",
         "-falign-loops=1", "-falign-jumps=1", "-fno-pie", "-MD",
-        # The search for identical functions takes quadratic time, and each snippet has 176.
+        # The search for identical functions takes quadratic time in the number of windows.
         "-fno-ipa-icf",
         f'-DKBUILD_MODNAME="{file.module}"', f"-I{native.INCLUDE}",
         "-iquote", home.name, "-c", source.name,
@@ -134,11 +142,11 @@ def _compile(file: SnippetFile, folder: Path) -> Path:
     return product
 
 
-def user_collector(files: list[SnippetFile], folder: Path) -> Path:
+def user_collector(files: list[SnippetFile], folder: Path, windows: Windows) -> Path:
     """A collector that has these files' snippets beside the built-in ones."""
     if not files:
         return native.collector()
-    objects = [_compile(file, folder) for file in files]
+    objects = [_compile(file, folder, windows) for file in files]
     tools.run(
         "cc", "-no-pie", "-Wl,-z,now", "-o", "tscbench-collect", native.engine(), *objects, "-lm",
         cwd=folder, failure="the snippets do not link",

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -64,7 +65,10 @@ def _without_echoes(output: str) -> str:
 
 
 def spawn(
-    command: list[str], cwd: Path | None = None, stderr: int | None = None
+    command: list[str],
+    cwd: Path | None = None,
+    stderr: int | None = None,
+    descriptors: Sequence[int] = (),
 ) -> "subprocess.Popen[bytes]":
     """Starts a program on two pipes. It dies with us, and Ctrl-C reaches only us."""
     prctl = ctypes.CDLL(None).prctl
@@ -75,6 +79,7 @@ def spawn(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=stderr,
+        pass_fds=descriptors,
         start_new_session=True,
         preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
     )

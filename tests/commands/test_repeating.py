@@ -1,0 +1,138 @@
+"""On the vm target the cost is a mean, and the same request gives the same count."""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+
+import pytest
+
+from support.project import SNIPPETS, records, tscbench, tscbench_json
+from tscbench.targets import cache, guest_cache
+
+VM = ["--target", "vm"]
+SOURCE = (SNIPPETS / "stateful.c").read_text()
+
+
+def only(folder, *names):
+    """The file, with its other snippets turned into functions that nothing calls."""
+    text = SOURCE
+    for name in {"side_path", "growing_tree", "refilling", "long_loop", "sleeper"} - {*names}:
+        text = text.replace(f"TSCBENCH({name},", f"UNUSED({name},")
+    unused = """#define UNUSED(name, ...) \\
+static __maybe_unused struct tscbench_snippet name##_options = { __VA_ARGS__ }; \\
+static __maybe_unused void name(unsigned long param, void *state)
+"""
+    (folder / "some.c").write_text(unused + text)
+    return folder / "some.c"
+
+
+def is_exact(cost):
+    return cost["low"] == cost["value"] == cost["high"]
+
+
+def test_a_path_that_some_calls_take_counts_by_its_share(tmp_path):
+    arguments = ["--param", "10,30", "--compare", "--fail-above", "0"]
+    output = tscbench_json("run", only(tmp_path, "side_path"), *VM, *arguments, code=3)
+    (pair,) = output["comparisons"]
+    assert (pair["verdict"], pair["change"]["value"]) == ("slower", pytest.approx(80 / 4, abs=1.5))
+    short, long = output["results"]
+    assert short["usual_cost"] == long["usual_cost"]
+    assert long["cost"] == long["mean_cost"]
+    assert is_exact(long["cost"])
+
+
+def test_interrupted_executions_are_left_out_and_no_others(tmp_path):
+    arguments = ["--param", "20000,20001", "-o", tmp_path / "r"]
+    short, long = tscbench_json("run", only(tmp_path, "long_loop"), *VM, *arguments)["results"]
+    assert (short["cost"]["value"], long["cost"]["value"]) == (40000, 40002)
+    ensembles = records((tmp_path / "r").read_text(), "ensemble")
+    own = [one for one in ensembles if one["role"] == "snippet"]
+    longer = [sum(n for ticks, n in one["histogram"] if ticks > one["min"]) for one in own]
+    assert all(longer)
+    # An interrupt just outside the window counts too.
+    assert all(0 <= one["interrupted"] - n <= 1 for one, n in zip(own, longer, strict=True))
+
+
+def test_a_body_that_waits_says_what_its_count_is(tmp_path):
+    arguments = ["--param", "1,2", "--samples", 4]
+    always, half = tscbench_json("run", only(tmp_path, "sleeper"), *VM, *arguments)["results"]
+    assert "an interrupt hit every execution" in always["warnings"][0]
+    assert "the count leaves them out" in half["warnings"][0]
+    assert half["cost"]["value"] < 20
+
+
+@pytest.mark.parametrize("kind", ["snippets", "probe"])
+def test_code_with_state_repeats_on_a_busy_host_and_after_a_new_boot(tmp_path, kind):
+    verb, *rest = ["run", only(tmp_path, "growing_tree", "refilling"), *VM]
+    if kind == "probe":
+        verb, *rest = ["probe", "do_sys_openat2", *VM, "--", "find", "/proc/sys", "-name", "none"]
+    tscbench(verb, "-o", tmp_path / "first", *rest)
+    # A cache of its own, with all but the saved guests.
+    (tmp_path / "tscbench").mkdir()
+    for entry in cache.root().iterdir():
+        if entry.name != "guests":
+            (tmp_path / "tscbench" / entry.name).symlink_to(entry)
+    with ExitStack() as stack:
+        busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+        stack.callback(stack.enter_context(busy).kill)
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+        assert "booting" in tscbench(verb, "-o", tmp_path / "again", *rest, env=environment).stderr
+    output = tscbench_json("compare", tmp_path / "first", tmp_path / "again", "--fail-above", "0")
+    assert {(pair["verdict"], pair["change"]["value"]) for pair in output["comparisons"]} == {
+        ("same", 0)
+    }
+    for result in tscbench_json("show", tmp_path / "again")["results"]:
+        assert result["stddev_ticks"] > 0
+        assert is_exact(result["cost"])
+
+
+def test_a_count_does_not_depend_on_what_was_measured_before(tmp_path):
+    arguments = ["run", only(tmp_path, "growing_tree"), *VM, "--param", "1,2", "--compare"]
+    assert tscbench_json(*arguments, "--fail-above", "0")["comparisons"][0]["change"]["value"] == 0
+
+
+def test_different_cpu_models_get_no_verdict(tmp_path):
+    tscbench("run", "stores", *VM, "-o", tmp_path / "pinned")
+    tscbench("run", "stores", "--cpu-model", "qemu64", "-o", tmp_path / "other")
+    done = tscbench("compare", tmp_path / "pinned", tmp_path / "other", "--fail-above", "0", code=4)
+    assert "different CPU models (EPYC-v1; qemu64)" in done.stderr
+    assert "inconclusive" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("model", "code", "message"),
+    [("Z80", 1, "-cpu help' lists the names"), ("max -accel x", 2, "is no CPU model")],
+)
+def test_a_wrong_cpu_model(model, code, message):
+    assert message in tscbench("run", "stores", "--cpu-model", model, code=code).stderr
+
+
+def test_a_guest_that_was_cut_short_or_that_qemu_refuses_is_made_again(tmp_path):
+    mark = f"{tmp_path.name}-{os.getpid()}"
+    (tmp_path / "own.c").write_text(
+        f'#include <tscbench/snippet.h>\nTSCBENCH(own, .description = "{mark}")'
+        ' { asm volatile("nop; nop"); }\n'
+    )
+
+    def count():
+        return tscbench_json("run", tmp_path / "own.c", *VM)["results"][0]["cost"]["value"]
+
+    assert count() == 2
+    guests = cache.root().glob("guests/continued/*")
+    (saved,) = (path for path in guests if mark.encode() in ending(path))
+    with saved.open("rb") as file:
+        _, notes = guest_cache.read_notes(file)
+    os.truncate(saved, saved.stat().st_size // 2)
+    assert count() == 2
+    with saved.open("wb") as file:
+        guest_cache.write(file, [b"of another QEMU"], guest_cache.Notes(notes.qemu, notes.output))
+    assert count() == 2
+    assert saved.stat().st_size > 1 << 20
+
+
+def ending(path):
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(-1 << 18, os.SEEK_END)
+        return file.read()
+    return b""

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stops the vm target's guest at an exact instruction, so that the host can save
+ * it. In each restored copy, prints the input that the host has for that copy.
+ *
+ * Bytes from a serial port arrive whenever the host gets to them, which would
+ * move every later timer tick. QEMU's firmware files are read in no time at all.
+ */
+#include <endian.h>
+#include <err.h>
+#include <fcntl.h>
+#include <sys/io.h>
+#include <time.h>
+
+#include "core/hypervisor.h"
+#include "core/placement.h"
+#include "guest.h"
+
+/* See docs/specs/pvpanic and docs/specs/fw_cfg in QEMU's source. */
+#define PVPANIC_PORT 0x505
+#define PVPANIC_PANICKED 1
+#define SELECTOR_PORT 0x510
+#define DMA_HIGH_PORT 0x514
+#define DMA_LOW_PORT 0x518
+#define DMA_READ 2
+#define DIRECTORY 0x19
+#define INPUT_NAME "opt/tscbench/input"
+#define FRAME_MASK ((1ULL << 55) - 1)
+
+/* QEMU's numbers are all big-endian. */
+struct firmware_file {
+	u32 size;
+	u16 selector, reserved;
+	char name[56];
+};
+
+/* Within one page, so that it is in one piece in physical memory too. */
+static struct {
+	u32 control, length;
+	u64 address;
+	char data[TSB_PAGE - 16];
+} transfer __attribute__((aligned(TSB_PAGE)));
+
+static u64 physical_address(int pagemap, const void *memory)
+{
+	size_t address = (size_t)memory;
+	u64 entry;
+
+	if (pread(pagemap, &entry, sizeof(entry),
+		  address / TSB_PAGE * sizeof(entry)) != sizeof(entry))
+		err(1, "cannot read /proc/self/pagemap");
+	return (entry & FRAME_MASK) * TSB_PAGE + address % TSB_PAGE;
+}
+
+/* The next bytes of the selected file. They last until the next call. */
+static const void *read_firmware(int pagemap, u32 length)
+{
+	u64 address;
+
+	WRITE_ONCE(transfer.control, htobe32(DMA_READ));
+	address = physical_address(pagemap, &transfer);
+	transfer.length = htobe32(length);
+	transfer.address = htobe64(physical_address(pagemap, transfer.data));
+	__sync_synchronize();
+	outl(htobe32(address >> 32), DMA_HIGH_PORT);
+	outl(htobe32(address), DMA_LOW_PORT);
+	__sync_synchronize();
+	if (transfer.control)
+		errx(1, "QEMU refused to give its firmware file");
+	return transfer.data;
+}
+
+/* Returns its size. */
+static u32 select_input(int pagemap)
+{
+	u32 count;
+
+	outw(DIRECTORY, SELECTOR_PORT);
+	memcpy(&count, read_firmware(pagemap, sizeof(count)), sizeof(count));
+	for (count = be32toh(count); count; count--) {
+		struct firmware_file file;
+
+		memcpy(&file, read_firmware(pagemap, sizeof(file)),
+		       sizeof(file));
+		if (!strcmp(file.name, INPUT_NAME)) {
+			outw(be16toh(file.selector), SELECTOR_PORT);
+			return be32toh(file.size);
+		}
+	}
+	errx(1, "QEMU has no firmware file " INPUT_NAME);
+}
+
+/* Lets output and deferred work drain, and hides how long the preparation took. */
+static void settle(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+			&(struct timespec){ .tv_sec = now.tv_sec + 2 }, NULL);
+}
+
+int guest_pause_and_copy_input(void)
+{
+	int pagemap = open("/proc/self/pagemap", O_RDONLY);
+
+	if (!tsb_is_emulated())
+		errx(2, GUEST_COMMAND " is for the vm target's own use");
+	if (ioperm(PVPANIC_PORT, DMA_LOW_PORT + 4 - PVPANIC_PORT, 1))
+		err(1, "cannot reach QEMU's ports");
+	settle();
+	outb(PVPANIC_PANICKED, PVPANIC_PORT);
+	fputs("tscbench: guest started\n", stderr);
+	for (u32 left = select_input(pagemap), part; left; left -= part) {
+		part = min_t(u32, left, sizeof(transfer.data));
+		fwrite(read_firmware(pagemap, part), 1, part, stdout);
+	}
+	return fflush(stdout) || ferror(stdout);
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef COLLECT_GUEST_H
+#define COLLECT_GUEST_H
+
+#define GUEST_COMMAND "--pause-guest"
+
+/* Returns the exit code. */
+int guest_pause_and_copy_input(void);
+
+#endif

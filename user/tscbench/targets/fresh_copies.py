@@ -1,0 +1,75 @@
+"""One collector to its client, though each run line goes to a fresh copy of a saved guest."""
+
+import json
+import time
+from collections import deque
+from contextlib import ExitStack
+
+from tscbench import result
+from tscbench.targets.monitor import POLL_SECONDS
+from tscbench.targets.qemu import Guest
+from tscbench.targets.saved_guest import SavedGuest
+
+_READY = result.encode(result.Ready())
+_FIRST_RUN = b'"run":1,'
+
+
+class FreshCopies:
+    """So a count does not depend on what the same command measured before it."""
+
+    def __init__(self, saved: SavedGuest) -> None:
+        """The guest has paused with its collector waiting for a line."""
+        self._saved, self._copy = saved, ExitStack()
+        self._guest: Guest | None = None
+        self._runs = 0
+        self._lines = deque(saved.notes.output.splitlines(keepends=True))
+        # The guest's own calendar stands still.
+        header = json.loads(self._lines.popleft()) | {"time": int(time.time())}
+        self._lines.appendleft(json.dumps(header, separators=(",", ":")).encode() + b"\n")
+        self._unfinished = b""
+
+    def send(self, line: str) -> None:
+        self._copy.close()
+        if not line:
+            self._lines.append(result.encode(result.End()))
+            return
+        self._guest = self._copy.enter_context(self._saved.resume(f"{line}\n".encode())).guest
+        self._output = self._copy.enter_context((self._guest.folder / "output").open("rb"))
+        self._lines.clear()
+        self._unfinished = b""
+        self._runs += 1
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        while not self._lines:
+            running = self._guest and self._guest.running
+            *lines, self._unfinished = (self._unfinished + self._output.read()).split(b"\n")
+            self._lines.extend(line + b"\n" for line in lines)
+            if lines:
+                break
+            if not running:
+                raise EOFError
+            if time.monotonic() > deadline:
+                return None
+            time.sleep(POLL_SECONDS)
+        line = self._lines.popleft()
+        if line == _READY:
+            self._lines.clear()
+        # To every copy, its run is the first.
+        return line.replace(_FIRST_RUN, b'"run":%d,' % self._runs, 1)
+
+    def interrupt(self) -> bool:
+        return False
+
+    def console(self) -> str:
+        return self._guest.console() if self._guest else ""
+
+    def explain_end(self) -> str:
+        return self._guest.explain_end() if self._guest else ""
+
+    def explain_silence(self) -> str:
+        return self._guest.explain_silence() if self._guest else ""
+
+    def close(self) -> None:
+        self._copy.close()
+        self._saved.close()

@@ -1,0 +1,77 @@
+"""QEMU's monitor, which saves and resumes a guest that has paused itself."""
+
+import json
+import os
+import socket
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from tscbench.errors import TscbenchError
+from tscbench.targets import cpio, qemu
+from tscbench.targets.link import SECONDS_TO_START
+from tscbench.targets.qemu import Guest
+
+POLL_SECONDS = 0.005
+_PART_BYTES = 1 << 20
+
+
+class Monitor:
+    def __init__(self, guest: Guest, connection: socket.socket) -> None:
+        self.guest, self._connection = guest, connection
+        self._answers = connection.makefile("rb")
+        self._ask("qmp_capabilities")
+
+    def _ask(self, command: str, **arguments: object) -> dict[str, Any]:
+        answer: dict[str, Any] = {}
+        try:
+            request = json.dumps({"execute": command, "arguments": arguments})
+            self._connection.sendall(request.encode())
+            # The other lines are events.
+            while not answer.keys() & {"return", "error"}:
+                answer = json.loads(self._answers.readline())
+        except (ConnectionError, json.JSONDecodeError):
+            raise TscbenchError(self.guest.explain_end()) from None
+        if "error" in answer:
+            raise TscbenchError(f"QEMU refused {command}: {answer['error']['desc']}")
+        return dict(answer["return"])
+
+    def version(self) -> str:
+        return "{major}.{minor}.{micro}".format(**self._ask("query-version")["qemu"])
+
+    def resume(self) -> None:
+        self._ask("cont")
+
+    def await_pause(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_START
+        while self._ask("query-status")["status"] != "guest-panicked":
+            if time.monotonic() > deadline:
+                raise TscbenchError(
+                    f"time-out: the guest did not get ready in {SECONDS_TO_START} s; "
+                    f"its kernel or a module hangs{self.guest.explain_silence()}"
+                )
+            time.sleep(POLL_SECONDS)
+        # A kernel with the pvpanic driver built in also pauses on a real panic.
+        if "Kernel panic" in self.guest.console():
+            raise TscbenchError(f"the guest stopped:{self.guest.explain_silence()}")
+
+    def state(self) -> Iterator[bytes]:
+        """What QEMU's option -incoming takes."""
+        os.mkfifo(self.guest.folder / "outgoing")
+        self._ask("migrate-set-parameters", **{"max-bandwidth": 1 << 40})
+        self._ask("migrate", uri="exec:cat >outgoing")
+        with (self.guest.folder / "outgoing").open("rb") as stream:
+            yield from iter(lambda: stream.read(_PART_BYTES), b"")
+        if (status := self._ask("query-migrate")["status"]) != "completed":
+            raise TscbenchError(f"QEMU cannot save the guest: its migration is {status}")
+
+
+@contextmanager
+def monitored(options: Sequence[str], files: cpio.Files) -> Iterator[Monitor]:
+    ours, theirs = socket.socketpair()
+    own = ["-chardev", f"socket,id=qmp,fd={theirs.fileno()}", "-mon", "chardev=qmp,mode=control"]
+    with ours, theirs, qemu.start([*options, *own], files, [theirs.fileno()]) as guest:
+        theirs.close()
+        ours.settimeout(SECONDS_TO_START)
+        yield Monitor(guest, ours)
