@@ -61,7 +61,8 @@ def test_a_snippet_that_is_slow_on_every_60th_call_is_reported_so(counted):
     (period,) = (finding for finding in sixtieth["findings"] if finding["kind"] == "period")
     assert (period["period"], period["usual"], period["slow"]) == (60, 3, 1004)
     assert period["amortized"] == pytest.approx(3 + 1001 / 60)
-    assert sixtieth["usual_cost"] == sixtieth["cost"] == {"value": 3, "low": 3, "high": 3}
+    assert sixtieth["usual_cost"] == {"value": 3, "low": 3, "high": 3}
+    assert sixtieth["cost"] == sixtieth["mean_cost"]
     assert sixtieth["mean_cost"]["value"] == pytest.approx(3 + 1001 / 60, rel=0.02)
     assert path["usual_cost"] == path["mean_cost"] == path["cost"]
     assert not path["findings"]

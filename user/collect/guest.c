@@ -9,6 +9,8 @@
 #include <endian.h>
 #include <err.h>
 #include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <sys/io.h>
 #include <time.h>
 
@@ -25,6 +27,7 @@
 #define DMA_READ 2
 #define DIRECTORY 0x19
 #define INPUT_NAME "opt/tscbench/input"
+#define SPIN_US 1000
 #define FRAME_MASK ((1ULL << 55) - 1)
 
 /* QEMU's numbers are all big-endian. */
@@ -100,6 +103,35 @@ static void settle(void)
 			&(struct timespec){ .tv_sec = now.tv_sec + 2 }, NULL);
 }
 
+static sigjmp_buf after_the_pause;
+static volatile sig_atomic_t has_paused;
+
+static void on_alarm(int number)
+{
+	(void)number;
+	if (has_paused)
+		siglongjmp(after_the_pause, 1);
+}
+
+/*
+ * As it pauses, QEMU may or may not skip ahead to the next timer, by a race between
+ * its threads. Spinning on one instruction until a timer makes the two cases one.
+ */
+static void pause_guest(void)
+{
+	signal(SIGALRM, on_alarm);
+	if (!sigsetjmp(after_the_pause, true)) {
+		ualarm(SPIN_US, SPIN_US);
+		has_paused = true;
+		__asm__ __volatile__("outb %b0, %w1; 1: jmp 1b"
+				     :
+				     : "a"(PVPANIC_PANICKED), "d"(PVPANIC_PORT)
+				     : "memory");
+	}
+	has_paused = false;
+	ualarm(0, 0);
+}
+
 int guest_pause_and_copy_input(void)
 {
 	int pagemap = open("/proc/self/pagemap", O_RDONLY);
@@ -109,7 +141,7 @@ int guest_pause_and_copy_input(void)
 	if (ioperm(PVPANIC_PORT, DMA_LOW_PORT + 4 - PVPANIC_PORT, 1))
 		err(1, "cannot reach QEMU's ports");
 	settle();
-	outb(PVPANIC_PANICKED, PVPANIC_PORT);
+	pause_guest();
 	fputs("tscbench: guest started\n", stderr);
 	for (u32 left = select_input(pagemap), part; left; left -= part) {
 		part = min_t(u32, left, sizeof(transfer.data));

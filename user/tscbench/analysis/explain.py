@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from tscbench.analysis import modes, patterns
+from tscbench.analysis import instructions, modes, patterns
 from tscbench.analysis.cost import Cost
 from tscbench.analysis.distribution import Distribution, Histogram, outlier_limit, pool
 from tscbench.analysis.rounds import Floats, Integers, Series, complete_rounds
@@ -132,12 +132,14 @@ def _resolution(cost: Cost, step: float) -> Iterator[Finding]:
 
 
 def _of_traces(
-    traces: Sequence[Integers | Floats], cost: float | None, scale: _Scale, whole: bool = False
+    traces: Sequence[Integers | Floats], cost: float | None, scale: _Scale
 ) -> Iterator[Finding]:
-    """The cost is a mean: of all samples if `whole`, else without outliers."""
     period = patterns.find_period(traces, scale.step)
     if period and cost is not None:
-        in_cost = whole or period.slow <= outlier_limit(period.usual, scale.step)
+        # Instructions are the usual path's, and other costs a mean without outliers.
+        in_cost = scale.unit != "instructions" and period.slow <= outlier_limit(
+            period.usual, scale.step
+        )
         yield _period(period, cost, scale, in_cost)
 
 
@@ -174,10 +176,12 @@ def of_series(
     gross_unit, value = unit if exact else "ticks", cost.net.value
     if value is None:
         unit, value = gross_unit, cost.ticks.value
+    elif exact and (rounds := complete_rounds(series)):
+        value = instructions.usual_path(rounds)
     scale = _Scale(
         unit, gross_unit, step, cost.ticks_a_unit * batch, "batches" if batch > 1 else "calls"
     )
-    periods = _of_traces([trace.ticks for trace in series.traces], value, scale, exact)
+    periods = _of_traces([trace.ticks for trace in series.traces], value, scale)
     return [
         *(one for one in periods if exact or one.figures["period"] != _CHUNK),
         *_of_course(series, cost, scale),

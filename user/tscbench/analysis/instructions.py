@@ -64,7 +64,7 @@ def cost(
         used=used,
     )
     low, high = min(by_set), max(by_set)
-    one_path = low == high and (len(by_set) > 1 or value == _usual(rounds))
+    one_path = low == high and (len(by_set) > 1 or value == usual_path(rounds))
     if one_path or (guest and not guest.unsaved):
         return exact
     cause = f"the guest was not saved, as {guest.unsaved}" if guest else "no saved guest gave it"
@@ -79,14 +79,14 @@ def cost(
     )
 
 
-def _usual(rounds: Rounds) -> float:
+def usual_path(rounds: Rounds) -> float:
     medians = rounds.over_twin(rounds.medians)
     return float(np.quantile(medians, 0.5, weights=rounds.counts, method="inverted_cdf"))
 
 
 def paths_of(rounds: Rounds, mean: Cost) -> Paths:
     assert mean.net.value is not None
-    usual, medians = _usual(rounds), rounds.over_twin(rounds.medians)
+    usual, medians = usual_path(rounds), rounds.over_twin(rounds.medians)
     ends = (usual, usual) if mean.precise else (float(medians.min()), float(medians.max()))
     differ = abs(mean.net.value - usual) > _NOTABLE_DIFFERENCE * abs(usual)
     return Paths(Interval(usual, *ends), mean.net, differ)
