@@ -1,25 +1,72 @@
-"""The vm target's time, and the module's own instructions."""
+"""The vm target's time beside the last release's, and the module's own instructions."""
 
-import shutil
+import os
+import subprocess
+import time
+from statistics import median
 
 from bench.goal import Goal
 from bench.machine import timed
 from support import pace
 from support.project import ROOT, tscbench
 from support.shell import booted
-from tscbench.targets import build, kernels
+from tscbench.targets import kernels
 from tscbench.targets.qemu import Hardware
+
+LAST_RELEASE = "2aaa4fb"
+TURNS = 3
+MANY_SNIPPETS = 200
+
+
+def _last_release(folder):
+    """The environment in which our command runs that release's code."""
+    tree = folder / "release"
+    subprocess.run(["git", "clone", "-q", "--no-checkout", ROOT, tree], check=True)
+    subprocess.run(["git", "-C", tree, "checkout", "-q", LAST_RELEASE], check=True)
+    subprocess.run(["make", "-s", "-C", tree, "collector"], check=True)
+    return os.environ | {"PYTHONPATH": str(tree / "user")}
+
+
+def _seconds(*arguments, env=None):
+    return timed(lambda: tscbench(*arguments, "--target", "vm", env=env))[1]
+
+
+def _edited(folder):
+    text = (ROOT / "kmod/examples/example.c").read_text()
+    (folder / "example.c").write_text(f'{text}\nMODULE_INFO(edited, "{time.time()}");\n')
+    return folder / "example.c"
+
+
+def _many(folder):
+    bodies = (f"TSCBENCH(s{n}) {{ tscbench_keep(param + {n}); }}\n" for n in range(MANY_SNIPPETS))
+    head = f'#include <tscbench/snippet.h>\nMODULE_INFO(edited, "{time.time()}");\n'
+    (folder / "many.c").write_text(head + "".join(bodies))
+    return folder / "many.c"
+
+
+def _in_turns(release, snippet):
+    """Our median seconds, and its ratio to the release's."""
+    turns = [[_seconds("run", snippet(), env=env) for env in (None, release)] for _ in range(TURNS)]
+    ours, theirs = map(median, zip(*turns, strict=True))
+    return ours, ours / theirs
 
 
 def measure(folder):
-    kernel = kernels.find(None)
-    build.module(kernel)
-    source = shutil.copy(ROOT / "kmod/examples/example.c", folder)
-    first, second = (timed(tscbench, "run", source, "--target", "vm")[1] for _ in range(2))
-    with booted(kernel, Hardware(), ["driver"]) as shell:
+    release = _last_release(folder)
+    for env in (None, release):
+        _seconds("run", "stores", env=env)
+    built_in, built_in_ratio = _in_turns(release, lambda: "stores")
+    edited, edited_ratio = _in_turns(release, lambda: _edited(folder))
+    source = _edited(folder)
+    _, again = (_seconds("run", source) for _ in range(2))
+    with booted(kernels.find(None), Hardware(), ["driver"]) as shell:
         outside = pace.instructions_outside_a_window(shell)
     return [
-        Goal("run FILE.c --target vm, with the file to build, seconds", first),
-        Goal("the same a second time, seconds", second, 8),
+        Goal("a built-in snippet on vm, the second time, seconds", built_in, 1),
+        Goal("the same / the last release", built_in_ratio, 1 / 5),
+        Goal("run FILE.c --target vm, just edited, seconds", edited),
+        Goal("the same / the last release", edited_ratio, 1 / 3),
+        Goal("the same file a second time, seconds", again, 8),
+        Goal(f"list of {MANY_SNIPPETS} new snippets, seconds", _seconds("list", _many(folder)), 10),
         Goal("the module's instructions for a sample, outside the window", outside, pace.MOST),
     ]
