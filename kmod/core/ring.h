@@ -154,7 +154,7 @@ static inline void *tsb_allocate(size_t size)
 {
 	void *memory;
 
-	if (posix_memalign(&memory, sizeof(max_align_t), size))
+	if (posix_memalign(&memory, _Alignof(max_align_t), size))
 		return NULL;
 	return memset(memory, 0, size);
 }

@@ -51,7 +51,7 @@ class Hardware:
     # Makes the TSC count instructions. QEMU 7.2 can livelock with it on several CPUs.
     icount: bool = True
     cpus: int = 1
-    model: str = PINNED_MODEL
+    model: str = "max"
     memory_mib: int = 1024
     disk: Path | None = None
     # For the kernel's command line.

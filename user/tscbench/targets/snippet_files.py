@@ -113,7 +113,7 @@ def kernel_modules(
     return modules
 
 
-def _compile(file: SnippetFile, folder: Path, windows: Windows) -> Path:
+def _compile(file: SnippetFile, folder: Path, windows: Windows | None) -> Path:
     source, home = _stage(file, folder, windows)
     arguments = [
         "-O2", "-Wall", "-Werror=implicit-function-declaration",
@@ -142,7 +142,7 @@ def _compile(file: SnippetFile, folder: Path, windows: Windows) -> Path:
     return product
 
 
-def user_collector(files: list[SnippetFile], folder: Path, windows: Windows) -> Path:
+def user_collector(files: list[SnippetFile], folder: Path, windows: Windows | None = None) -> Path:
     """A collector that has these files' snippets beside the built-in ones."""
     if not files:
         return native.collector()
