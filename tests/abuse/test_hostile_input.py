@@ -75,10 +75,12 @@ def through_debugfs(line):
     ("command", "messages"),
     [
         (
-            through_debugfs(f"observe cpu=0,1 counters=slab-allocs,cs {TINY}"),
+            through_debugfs(f"observe cpu=0,1 {TINY}"),
             "cannot copy the line|for a request|for a run|can spare|bytes of samples|"
-            "start a thread|setup of 'observe' returned -12|for the counters",
+            "start a thread|setup of 'observe' returned -12",
         ),
+        # Two lanes allocate in an order that depends on their pace, so one could be passed over.
+        (through_debugfs(f"empty cpu=0 counters=slab-allocs,cs {TINY}"), "for the counters"),
         (through_debugfs("vfs_read probe=1 duration_ms=1"), "probe's queue|cannot probe"),
         (
             # The XArray of clients tries again by itself, so one failure there goes unseen.
@@ -86,7 +88,7 @@ def through_debugfs(line):
             "for a request|bytes of samples|to queue an ensemble",
         ),
     ],
-    ids=["snippet", "probe", "netlink"],
+    ids=["snippet", "counters", "probe", "netlink"],
 )
 def test_each_allocation_fails_in_turn(shell, command, messages):
     # Netlink's own buffers come from slabs of several pages.

@@ -2,11 +2,14 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
+from support.project import SNIPPETS, tscbench
 from tscbench.errors import TscbenchError
 from tscbench.targets import build_cache, kernels, snippet_files, tools
+from tscbench.targets.windows import Windows
 
 BODY = """#include <tscbench/snippet.h>
 #include "sub/count.h"
@@ -63,6 +66,23 @@ def test_a_build_is_reused_until_a_header_changes(product, tmp_path, capsys):
     header.unlink()
     with pytest.raises(TscbenchError, match="No such file"):
         product()
+
+
+def test_the_same_assembly_is_built_once(tmp_path):
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    for _ in range(2):
+        tscbench("run", "--asm", "nop", "--target", "user", "--ensembles", 1, env=environment)
+    assert len(list(tmp_path.glob("tscbench/snippets/*"))) == 1
+
+
+@pytest.mark.parametrize("setting", ["method=cpuid", "batch=100"])
+def test_a_window_that_was_not_built_is_refused(tmp_path, setting):
+    files = snippet_files.name_modules([SNIPPETS / "known.c"])
+    command = [snippet_files.user_collector(files, tmp_path, Windows()), "--target", "user", "run"]
+    subprocess.run([*command, "nop_1 ensembles=1"], check=True, capture_output=True)
+    done = subprocess.run([*command, f"nop_1 {setting}"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "was built for another method, or without batches" in done.stdout + done.stderr
 
 
 @pytest.fixture

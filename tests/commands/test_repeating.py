@@ -1,5 +1,6 @@
 """On the vm target the cost is a mean, and the same request gives the same count."""
 
+import json
 import os
 import subprocess
 import sys
@@ -106,6 +107,24 @@ def test_different_cpu_models_get_no_verdict(tmp_path):
 )
 def test_a_wrong_cpu_model(model, code, message):
     assert message in tscbench("run", "stores", "--cpu-model", model, code=code).stderr
+
+
+def test_a_kernel_that_cannot_be_saved_boots_for_the_command(tmp_path):
+    program = (
+        "from tscbench.targets import saved_guest; saved_guest._NEEDED_OPTIONS.add('UNHEARD_OF');"
+        "from tscbench.cli.main import main; main()"
+    )
+    arguments = ["run", only(tmp_path, "growing_tree"), "chain_add_16", *VM, "--json"]
+    output = subprocess.check_output([sys.executable, "-c", program, *arguments])
+    results = {result["snippet"]: result for result in json.loads(output)["results"]}
+    assert results["chain_add_16"]["cost"] == {"value": 16, "low": 16, "high": 16}
+    assert not is_exact(results["growing_tree"]["cost"])
+    assert "CONFIG_UNHEARD_OF" in " ".join(results["growing_tree"]["warnings"])
+
+
+def test_all_that_a_probes_command_prints_arrives():
+    said = tscbench("probe", "vfs_write", *VM, "--", "seq", "3000").stderr
+    assert [int(line) for line in said.splitlines() if line.isdigit()] == list(range(1, 3001))
 
 
 def test_a_guest_that_was_cut_short_or_that_qemu_refuses_is_made_again(tmp_path):
