@@ -141,17 +141,18 @@ def test_a_guest_that_was_cut_short_or_that_qemu_refuses_is_made_again(tmp_path)
     guests = cache.root().glob("guests/continued/*")
     (saved,) = (path for path in guests if mark.encode() in ending(path))
     with saved.open("rb") as file:
-        _, notes = guest_cache.read_notes(file)
+        notes, _ = guest_cache.read_notes(file)
     os.truncate(saved, saved.stat().st_size // 2)
     assert count() == 2
-    with saved.open("wb") as file:
-        guest_cache.write(file, [b"of another QEMU"], guest_cache.Notes(notes.qemu, notes.output))
+    notes.devices = b"of another QEMU"
+    with saved.open("r+b") as file:
+        guest_cache.write(file, file, notes)
     assert count() == 2
-    assert saved.stat().st_size > 1 << 20
+    assert notes.devices not in ending(saved)
 
 
 def ending(path):
     with suppress(OSError), path.open("rb") as file:
-        file.seek(-1 << 18, os.SEEK_END)
+        file.seek(-1 << 21, os.SEEK_END)
         return file.read()
     return b""

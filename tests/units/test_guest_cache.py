@@ -1,5 +1,6 @@
 """The files of saved guests, with made-up states."""
 
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,8 @@ import pytest
 
 from tscbench.targets import cache, guest_cache
 
-STATE = bytes(range(256)) * 40
+STATE = bytes(range(256)) * 4096
+MEMORY_BYTES = 4 * len(STATE)
 
 
 @pytest.fixture
@@ -19,18 +21,18 @@ def made(tmp_path, monkeypatch):
 def fetch(made, name="own/one"):
     def make(file):
         made.append(name)
-        guest_cache.write(file, slowly(STATE), guest_cache.Notes("7.2.0", b"ready"))
+        with tempfile.TemporaryFile() as memory:
+            memory.write(STATE)
+            memory.truncate(MEMORY_BYTES)
+            # Time for the others to find a file that is not yet whole.
+            time.sleep(0.02)
+            guest_cache.write(file, memory, guest_cache.Notes("7.2.0", b"ready", b"devices"))
 
     file, notes = guest_cache.open_or_make(name, make)
     with file:
         file.seek(0)
-        assert (file.read(len(STATE)), notes.output) == (STATE, b"ready")
-
-
-def slowly(state):
-    yield state[:100]
-    time.sleep(0.02)
-    yield state[100:]
+        assert file.read(MEMORY_BYTES) == STATE.ljust(MEMORY_BYTES, b"\0")
+    assert (notes.output, notes.devices) == (b"ready", b"devices")
 
 
 def test_many_at_once_make_it_once(made):
@@ -46,6 +48,7 @@ def test_many_at_once_make_it_once(made):
         lambda data: data[:5000],
         lambda data: data[:-1],
         lambda data: data[:77] + b"x" + data[78:],
+        lambda data: data.replace(b"ready", b"reedy"),
         lambda data: data + b"\xff" * 8,
     ],
 )

@@ -41,6 +41,7 @@ def trim(folder: Path, most_bytes: int) -> None:
             files.append((path.stat(), path))
     total = 0
     for status, path in sorted(files, key=lambda file: file[0].st_mtime_ns, reverse=True):
-        total += status.st_size
+        # Holes take no room.
+        total += min(status.st_size, status.st_blocks * 512)
         if total > most_bytes:
             path.unlink(missing_ok=True)

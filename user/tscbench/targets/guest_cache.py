@@ -1,9 +1,13 @@
-"""The files of saved guests: QEMU's state, then our notes on it, then their size."""
+"""The files of saved guests: the memory, with holes; our notes; their size and a checksum.
+
+QEMU maps the memory from the file, so a copy starts without loading it.
+"""
 
 import fcntl
 import os
+import struct
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -14,43 +18,78 @@ from tscbench.targets import cache
 
 # For each folder. A name is FOLDER/FILE.
 MOST_BYTES = 2 << 30
-_SIZE_BYTES = 8
+_TRAILER = struct.Struct("<QI")
 _PART_BYTES = 1 << 20
+
+# An offset and a size.
+Part = tuple[int, int]
 
 
 class Notes(msgspec.Struct):
     qemu: str
     # What the guest wrote to its link before it paused.
     output: bytes
-    checksum: int = 0
+    # QEMU's state of all but the memory.
+    devices: bytes
+    # The memory that is no hole.
+    parts: list[Part] = []
 
 
-def write(file: BinaryIO, state: Iterable[bytes], notes: Notes) -> None:
-    for part in state:
-        file.write(part)
-        notes.checksum = zlib.crc32(part, notes.checksum)
+def _used_parts(memory: BinaryIO) -> Iterator[Part]:
+    offset = 0
+    # Seeking fails after the last part.
+    with suppress(OSError):
+        while True:
+            offset = os.lseek(memory.fileno(), offset, os.SEEK_DATA)
+            size = min(os.lseek(memory.fileno(), offset, os.SEEK_HOLE) - offset, _PART_BYTES)
+            yield offset, size
+            offset += size
+
+
+def copy_parts(parts: list[Part], source: BinaryIO, target: BinaryIO) -> None:
+    for offset, size in parts:
+        target.seek(offset)
+        target.write(os.pread(source.fileno(), size, offset))
+    target.flush()
+
+
+def _checksum(file: BinaryIO, notes: Notes) -> int:
+    checksum = zlib.crc32(msgspec.msgpack.encode(notes))
+    for offset, size in notes.parts:
+        checksum = zlib.crc32(os.pread(file.fileno(), size, offset), checksum)
+    return checksum
+
+
+def write(file: BinaryIO, memory: BinaryIO, notes: Notes) -> None:
+    notes.parts = list(_used_parts(memory))
+    copy_parts(notes.parts, memory, file)
     encoded = msgspec.msgpack.encode(notes)
-    file.write(encoded + len(encoded).to_bytes(_SIZE_BYTES))
+    file.seek(memory.seek(0, os.SEEK_END))
+    file.write(encoded + _TRAILER.pack(len(encoded), _checksum(file, notes)))
+    file.flush()
 
 
-def read_notes(file: BinaryIO) -> tuple[int, Notes]:
-    """And where they begin."""
-    end = file.seek(-_SIZE_BYTES, os.SEEK_END)
-    start = file.seek(end - int.from_bytes(file.read()))
-    return start, msgspec.msgpack.decode(file.read(end - start), type=Notes)
+def read_notes(file: BinaryIO) -> tuple[Notes, int]:
+    """And the checksum."""
+    end = file.seek(-_TRAILER.size, os.SEEK_END)
+    size, checksum = _TRAILER.unpack(file.read())
+    file.seek(end - size)
+    return msgspec.msgpack.decode(file.read(size), type=Notes), checksum
 
 
 def _open_if_whole(path: Path) -> tuple[BinaryIO, Notes] | None:
-    """QEMU would run a damaged state, and its counts would be wrong."""
+    """QEMU would run a damaged guest, and its counts would be wrong."""
     with suppress(OSError, ValueError, OverflowError, msgspec.DecodeError), path.open("rb") as file:
-        size, notes = read_notes(file)
-        checksum = file.seek(0)
-        for start in range(0, size, _PART_BYTES):
-            checksum = zlib.crc32(file.read(min(_PART_BYTES, size - start)), checksum)
-        if checksum == notes.checksum:
+        notes, checksum = read_notes(file)
+        if checksum == _checksum(file, notes):
             os.utime(file.fileno())
             return os.fdopen(os.dup(file.fileno()), "rb"), notes
     return None
+
+
+def path_of(file: BinaryIO) -> Path:
+    """It leads to an open file that has no name, from another process too."""
+    return Path(f"/proc/{os.getpid()}/fd/{file.fileno()}")
 
 
 def discard(name: str) -> None:
@@ -64,17 +103,15 @@ def open_or_make(name: str, make: Callable[[BinaryIO], None]) -> tuple[BinaryIO,
         return found
     path.parent.mkdir(parents=True, exist_ok=True)
     # Whoever holds the lock fills the file. One that died leaves a file that is not whole.
-    with path.open("a+b") as file:
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        own = Path(f"/proc/self/fd/{file.fileno()}")
-        if not (found := _open_if_whole(own)):
+        if not (found := _open_if_whole(path_of(file))):
             file.truncate(0)
             try:
                 make(file)
             except BaseException:
                 discard(name)
                 raise
-            file.flush()
-            found = own.open("rb"), read_notes(file)[1]
+            found = path_of(file).open("rb"), read_notes(file)[0]
     cache.trim(path.parent, MOST_BYTES)
     return found

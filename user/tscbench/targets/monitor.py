@@ -14,7 +14,6 @@ from tscbench.targets.link import SECONDS_TO_START
 from tscbench.targets.qemu import Guest
 
 POLL_SECONDS = 0.005
-_PART_BYTES = 1 << 20
 
 
 class Monitor:
@@ -22,6 +21,8 @@ class Monitor:
         self.guest, self._connection = guest, connection
         self._answers = connection.makefile("rb")
         self._ask("qmp_capabilities")
+        without_memory = {"capability": "x-ignore-shared", "state": True}
+        self._ask("migrate-set-capabilities", capabilities=[without_memory])
 
     def _ask(self, command: str, **arguments: object) -> dict[str, Any]:
         answer: dict[str, Any] = {}
@@ -40,6 +41,12 @@ class Monitor:
     def version(self) -> str:
         return "{major}.{minor}.{micro}".format(**self._ask("query-version")["qemu"])
 
+    def load_devices(self, devices: bytes) -> None:
+        """In a QEMU with the option -incoming defer."""
+        (self.guest.folder / "incoming").write_bytes(devices)
+        self._ask("migrate-incoming", uri="exec:cat incoming")
+        self.await_pause()
+
     def resume(self) -> None:
         self._ask("cont")
 
@@ -56,15 +63,15 @@ class Monitor:
         if "Kernel panic" in self.guest.console():
             raise TscbenchError(f"the guest stopped:{self.guest.explain_silence()}")
 
-    def state(self) -> Iterator[bytes]:
-        """What QEMU's option -incoming takes."""
+    def devices(self) -> bytes:
+        """The state of all but the memory, which must be a shared file."""
         os.mkfifo(self.guest.folder / "outgoing")
         self._ask("migrate-set-parameters", **{"max-bandwidth": 1 << 40})
         self._ask("migrate", uri="exec:cat >outgoing")
-        with (self.guest.folder / "outgoing").open("rb") as stream:
-            yield from iter(lambda: stream.read(_PART_BYTES), b"")
+        devices = (self.guest.folder / "outgoing").read_bytes()
         if (status := self._ask("query-migrate")["status"]) != "completed":
             raise TscbenchError(f"QEMU cannot save the guest: its migration is {status}")
+        return devices
 
 
 @contextmanager

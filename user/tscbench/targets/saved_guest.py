@@ -25,8 +25,8 @@ _INTO_A_FILE = ("-chardev", "file,id=link,path=output")
 _PAUSING = ("-device", "pvpanic", "-action", "panic=pause")
 _NEEDED_OPTIONS = {"X86_IOPL_IOPERM", "PROC_PAGE_MONITOR"}
 
-# Starts the QEMU that is to be saved.
-_Origin = Callable[[], AbstractContextManager[Monitor]]
+# Starts the QEMU that is to be saved, with its memory in this file.
+_Origin = Callable[[BinaryIO], AbstractContextManager[Monitor]]
 
 
 def obstacle(kernel: Kernel, hardware: Hardware) -> str | None:
@@ -47,9 +47,17 @@ def _digest(recipe: object, content: bytes) -> str:
     return hashlib.sha256(repr(recipe).encode() + content).hexdigest()[:32]
 
 
+def _machine_options(hardware: Hardware, shared: bool) -> list[str]:
+    """The memory is the file `memory` in QEMU's folder, which changes only if it is shared."""
+    backend = f"id=pc.ram,size={hardware.memory_mib}M,mem-path=memory"
+    backend += f",share={'on' if shared else 'off'}"
+    memory = ["-object", f"memory-backend-file,{backend}", "-machine", "memory-backend=pc.ram"]
+    return [*qemu.machine_options(hardware), *_PAUSING, *memory]
+
+
 class SavedGuest:
-    def __init__(self, name: str, options: list[str], origin: _Origin) -> None:
-        self._name, self._options, self._origin = name, options, origin
+    def __init__(self, name: str, hardware: Hardware, origin: _Origin) -> None:
+        self._name, self._hardware, self._origin = name, hardware, origin
         self._opened: tuple[BinaryIO, Notes] | None = None
 
     def _entry(self) -> tuple[BinaryIO, Notes]:
@@ -66,33 +74,49 @@ class SavedGuest:
         self._opened = None
 
     def _save(self, file: BinaryIO) -> None:
-        with self._origin() as monitor:
-            monitor.await_pause()
-            notes = Notes(monitor.version(), (monitor.guest.folder / "output").read_bytes())
-            guest_cache.write(file, monitor.state(), notes)
+        # Not the file itself, as a full disk would kill QEMU with no message.
+        with os.fdopen(os.memfd_create("guest"), "r+b") as memory:
+            with self._origin(memory) as monitor:
+                monitor.await_pause()
+                output = (monitor.guest.folder / "output").read_bytes()
+                notes = Notes(monitor.version(), output, monitor.devices())
+            guest_cache.write(file, memory, notes)
 
-    def _load(self, given: bytes, link: Sequence[str], stack: ExitStack) -> Monitor:
+    def _load(
+        self, given: bytes, link: Sequence[str], memory: BinaryIO | None, stack: ExitStack
+    ) -> Monitor:
+        file, notes = self._entry()
+        if memory:
+            # An earlier attempt may have left its pages.
+            memory.truncate(0)
+            memory.truncate(self._hardware.memory_mib << 20)
+            guest_cache.copy_parts(notes.parts, file, memory)
         options = [
-            *self._options, *link,
-            "-fw_cfg", "name=opt/tscbench/input,file=input", "-incoming", "exec:cat state",
+            *_machine_options(self._hardware, shared=bool(memory)), *link,
+            "-fw_cfg", "name=opt/tscbench/input,file=input", "-incoming", "defer",
         ]  # fmt: skip
-        state = Path(f"/proc/{os.getpid()}/fd/{self._entry()[0].fileno()}")
-        monitor = stack.enter_context(monitored(options, {"input": given, "state": state}))
-        monitor.await_pause()
+        files: cpio.Files = {"input": given, "memory": guest_cache.path_of(memory or file)}
+        monitor = stack.enter_context(monitored(options, files))
+        monitor.load_devices(notes.devices)
         return monitor
 
     @contextmanager
-    def resume(self, given: bytes, link: Sequence[str] = _INTO_A_FILE) -> Iterator[Monitor]:
-        """A copy that goes on from PAUSE. By default it writes to `output` in its folder."""
+    def resume(
+        self, given: bytes, link: Sequence[str] = _INTO_A_FILE, memory: BinaryIO | None = None
+    ) -> Iterator[Monitor]:
+        """A copy that goes on from PAUSE. By default it writes to `output` in its folder.
+
+        One that is to be saved in turn keeps its memory in the file given.
+        """
         self._entry()
         with ExitStack() as stack:
             try:
-                monitor = self._load(given, link, stack)
+                monitor = self._load(given, link, memory, stack)
             except TscbenchError:
                 # As after an update of QEMU's firmware, which is not in the name.
                 self.close()
                 guest_cache.discard(self._name)
-                monitor = self._load(given, link, stack)
+                monitor = self._load(given, link, memory, stack)
             monitor.resume()
             yield monitor
 
@@ -101,7 +125,7 @@ class SavedGuest:
         given = parcel(files, script)
         # Apart, so that a day of edits does not evict the guests that take long to boot.
         name = f"continued/{_digest(self._name, given)}"
-        return SavedGuest(name, self._options, lambda: self.resume(given))
+        return SavedGuest(name, self._hardware, lambda memory: self.resume(given, memory=memory))
 
 
 def parcel(files: cpio.Files, script: str) -> bytes:
@@ -113,12 +137,12 @@ def booted(kernel: Kernel, hardware: Hardware, files: cpio.Files, script: str = 
     """Paused after the script, to wait for a parcel. The files must include the collector."""
     script += f"{PAUSE} | cpio -idu 2>/dev/null\n. /sequel"
     initramfs = qemu.initramfs(kernel, files, script)
-    machine = [*qemu.machine_options(hardware), *_PAUSING]
-    booting = [*machine, *qemu.boot_options(kernel, hardware)]
+    booting = [*_machine_options(hardware, shared=True), *qemu.boot_options(kernel, hardware)]
 
-    def origin() -> AbstractContextManager[Monitor]:
+    def origin(memory: BinaryIO) -> AbstractContextManager[Monitor]:
         tools.announce(f"booting {kernel.release}, to save it for later runs")
-        return monitored([*booting, *_INTO_A_FILE], {"initramfs": initramfs})
+        own: cpio.Files = {"initramfs": initramfs, "memory": guest_cache.path_of(memory)}
+        return monitored([*booting, *_INTO_A_FILE], own)
 
     recipe = booting, _identity(kernel.image), _identity(Path(tools.find(qemu.PROGRAM)))
-    return SavedGuest(f"booted/{_digest(recipe, initramfs)}", machine, origin)
+    return SavedGuest(f"booted/{_digest(recipe, initramfs)}", hardware, origin)
