@@ -2,9 +2,9 @@
 
 import signal
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from importlib import import_module
-from threading import Thread
 
 from tscbench.cli.options import Options
 from tscbench.cli.printing import Judging, print_recording
@@ -60,10 +60,14 @@ def measure_and_print(
     """Returns the exit code."""
     recording = Recording()
     try:
-        with connect(options, files, recording) as collector, closing(ProgressBar()) as bar:
+        with (
+            ThreadPoolExecutor() as background,
+            connect(options, files, recording) as collector,
+            closing(ProgressBar()) as bar,
+        ):
             if options.target.name == "vm":
                 # Nothing can disturb a count, so the slow imports need not wait for it.
-                Thread(target=import_module, args=["tscbench.analysis.summary"]).start()
+                background.submit(import_module, "tscbench.analysis.summary")
             measure(collector, bar)
     except (TscbenchError, InterruptedRun):
         if recording.has_samples:
