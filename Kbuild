@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-ccflags-y := -I$(src)/kmod/include -D'pr_fmt(text)=KBUILD_MODNAME ": " text'
+ccflags-y := -I$(src)/kmod/include -iquote $(src)/kmod -D'pr_fmt(text)=KBUILD_MODNAME ": " text'
 
-sources := $(sort $(wildcard $(addprefix $(src)/kmod/,*.c core/*.c snippets/*.c snippets/portable/*.c)))
+folders := counters debugfs engine netlink probe ring0 run snippets snippets/portable
+sources := $(sort $(wildcard $(src)/kmod/main.c $(folders:%=$(src)/kmod/%/*.c)))
 
 obj-m := tscbench.o
 tscbench-y := $(sources:$(src)/%.c=%.o)

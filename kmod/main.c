@@ -2,11 +2,11 @@
 /* Loading and unloading, and the run that the module parameter "run" asks for. */
 #include <tscbench/version.h>
 
-#include "calibration.h"
-#include "debugfs.h"
-#include "netlink.h"
-#include "registry.h"
-#include "run.h"
+#include "debugfs/calibration.h"
+#include "debugfs/root.h"
+#include "netlink/family.h"
+#include "run/queue.h"
+#include "run/registry.h"
 
 static char run_line[TSB_MAX_LINE];
 
@@ -30,27 +30,11 @@ MODULE_PARM_DESC(run, "Run this on loading: NAME key=value...");
  * parameters. The kernel would ignore unknown ones, and the wrong run would go.
  */
 #define LINE_KEY(key) module_param_cb(key, &line_ops, #key "=", 0)
+#define SETTING_KEY(number, key, min, max) LINE_KEY(key);
 LINE_KEY(method);
-LINE_KEY(param);
-LINE_KEY(param_last);
-LINE_KEY(ensembles);
-LINE_KEY(samples);
-LINE_KEY(cpu);
-LINE_KEY(raw);
-LINE_KEY(sets);
-LINE_KEY(plain);
-LINE_KEY(ensemble_us);
-LINE_KEY(set_ms);
 LINE_KEY(context);
-LINE_KEY(batch);
-LINE_KEY(cold);
-LINE_KEY(seed);
-LINE_KEY(probe);
-LINE_KEY(duration_ms);
-LINE_KEY(children_of);
-LINE_KEY(every_cpu);
 LINE_KEY(counters);
-LINE_KEY(pmu);
+TSB_FOR_EACH_SETTING(SETTING_KEY)
 
 static int __init run_on_loading(void)
 {
@@ -69,7 +53,7 @@ static int __init tscbench_init(void)
 
 	if (status)
 		return status;
-	status = tsb_runs_init();
+	status = tsb_queue_init();
 	if (status)
 		goto uninit_registry;
 	tsb_calibration_start();
@@ -77,12 +61,12 @@ static int __init tscbench_init(void)
 	if (!status)
 		status = tsb_netlink_init();
 	if (status)
-		goto uninit_runs;
+		goto uninit_queue;
 	tsb_debugfs_init();
 	return 0;
 
-uninit_runs:
-	tsb_runs_uninit();
+uninit_queue:
+	tsb_queue_uninit();
 uninit_registry:
 	tsb_registry_uninit();
 	return status;
@@ -92,7 +76,7 @@ static void __exit tscbench_exit(void)
 {
 	tsb_debugfs_uninit();
 	tsb_netlink_uninit();
-	tsb_runs_uninit();
+	tsb_queue_uninit();
 	tsb_registry_uninit();
 }
 

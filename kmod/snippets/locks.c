@@ -6,7 +6,7 @@
 #include <linux/seqlock.h>
 #include <linux/spinlock.h>
 
-#include "../core/plan.h"
+#include "engine/set.h"
 
 static DEFINE_SPINLOCK(spin);
 static DEFINE_RAW_SPINLOCK(raw_spin);

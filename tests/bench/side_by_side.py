@@ -52,7 +52,7 @@ def measure(folder):
         ours, *_, theirs = np.median(figures[..., 1], axis=(0, 1))
         goals += [
             Goal(f"whole command, {load}: median seconds", ours),
-            Goal(f"whole command, {load} / Google Benchmark's", ours / theirs, 1),
+            Goal(f"whole command, {load} / Google Benchmark's", ours / theirs, 0.35),
         ]
     print(CAPTION, *table(rows, (0, 1)), sep="\n")
     return goals

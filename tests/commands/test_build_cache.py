@@ -44,12 +44,12 @@ def product(request, tmp_path, monkeypatch):
     return build
 
 
-def test_a_build_is_reused_until_a_header_changes(product, tmp_path, capsys):
+def test_a_build_is_reused_until_a_header_changes(product, tmp_path, caplog):
     first, compiled = product()
     assert compiled
-    capsys.readouterr()
+    caplog.set_level("INFO")
     assert product() == (first, False)
-    assert "mine.c:3:2: warning: #warning mind this" in capsys.readouterr().err
+    assert "mine.c:3:2: warning: #warning mind this" in caplog.text
 
     header = tmp_path / "sub/count.h"
     before = header.stat()

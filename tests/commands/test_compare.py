@@ -6,7 +6,7 @@ import pytest
 
 from support import logs, simulation
 from support.project import SNIPPETS, records, tscbench, tscbench_json
-from tscbench.result import Facts
+from tscbench.model.records import Facts
 
 CPUS = "/sys/devices/system/cpu"
 

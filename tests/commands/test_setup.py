@@ -1,6 +1,7 @@
 """`make run`, and the examples of the docs that need no root."""
 
 import os
+import shlex
 import subprocess
 import sys
 
@@ -27,7 +28,7 @@ def test_make_run_does_the_main_job():
     assert "copy(4096)" in output
 
 
-@pytest.mark.parametrize("page", docs.pages_with("$"), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", docs.PAGES_TO_RUN, ids=lambda page: page.name)
 def test_the_examples(page, tmp_path):
     for name, text in docs.files(page).items():
         (tmp_path / name).write_text(text)
@@ -35,4 +36,4 @@ def test_the_examples(page, tmp_path):
     for example in docs.examples(page, "$"):
         example.check(shell(example.command, tmp_path, PATH=path))
     for program in docs.programs(page):
-        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+        program.check(shell(shlex.join([sys.executable, "-c", program.command]), tmp_path))

@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from support.project import ROOT, tscbench, tscbench_json
+from support.project import ROOT, as_json, tscbench, tscbench_json
 from tscbench.analysis.summary import summarize
 from tscbench.errors import TscbenchError
 from tscbench.formats import any_file
-from tscbench.render.results_json import as_json
 
 SAMPLE = ROOT / "tests/formats/format-1.jsonl"
 TEXT = SAMPLE.read_text()

@@ -11,7 +11,7 @@ import pytest
 
 from support import paper, placement
 from support.project import SNIPPETS, TSCBENCH, records, tscbench, tscbench_json
-from tscbench.cli import options
+from tscbench.model import request
 from tscbench.targets import native
 
 IDENTITY = {"snippet", "param", "method", "context", "cpu", "batch", "cache"}
@@ -31,10 +31,22 @@ def test_json_has_the_promised_keys_and_show_repeats_it(tmp_path):
 
 
 def test_the_table_names_its_units_and_says_why_it_stopped():
-    text = tscbench("run", "chain_add_16", "--target", "user").stdout
+    text = tscbench("run", "chain_add_16", "--target", "user", "--verbose").stdout
     assert "snippet cycles ticks ns min mean sd p99" in " ".join(text.split())
     assert "target: user" in text
     assert "precise to 0.25 cycle or 0.5%" in text or "at the time limit" in text
+
+
+@pytest.mark.parametrize(
+    "arguments", [["chain_add_16"], ["mem_copy", "--method", "cpuid", "--ensembles", 4]]
+)
+def test_one_snippet_gets_a_short_answer(arguments):
+    done = tscbench("run", *arguments, "--target", "user")
+    heading, columns, row, *_ = done.stdout.splitlines()
+    assert heading.startswith("target: user")
+    assert columns.split()[:5] == ["snippet", "cycles", "95%", "interval", "ns"]
+    assert row.startswith(arguments[0])
+    assert len((done.stdout + done.stderr).splitlines()) <= 8
 
 
 def test_a_run_follows_the_plan(tmp_path):
@@ -201,9 +213,9 @@ def test_the_commands_limits_are_the_collectors():
             [native.collector(), "run", line], capture_output=True
         ).stderr.decode()
 
-    assert f"1 to {options.MOST_SAMPLES}\n" in refusal("empty samples=0")
-    assert f"1 to {options.MOST_ENSEMBLES}\n" in refusal("empty ensembles=0")
-    assert f"most {options.MOST_RAW_SAMPLES} " in refusal("empty raw=1 samples=9999999")
+    assert f"1 to {request.MOST_SAMPLES}\n" in refusal("empty samples=0")
+    assert f"1 to {request.MOST_ENSEMBLES}\n" in refusal("empty ensembles=0")
+    assert f"most {request.MOST_RAW_SAMPLES} " in refusal("empty raw=1 samples=9999999")
 
 
 def start_long_run(folder, **streams):

@@ -132,6 +132,29 @@ def test_unloading_ends_a_run_of_a_built_in_snippet(bare):
     assert "the tscbench module was unloaded" in bare("tail -n 1 /tmp/out")
 
 
+def vmalloc_kib(shell):
+    return int(shell("grep VmallocUsed /proc/meminfo").split()[1])
+
+
+def test_a_raw_run_leaves_with_its_client(shell):
+    shell.run("empty ensembles=1")
+    before = vmalloc_kib(shell)
+    line = "empty plain=1 raw=1 ensembles=4 samples=160000"
+    written = shell(f"/tscbench-collect run '{line}' | wc -c")
+    # A sample takes at least a digit and a comma.
+    assert int(written) > 2 * 640_000
+    assert vmalloc_kib(shell) - before < 2500
+    assert len(shell.samples()) == 4096
+
+
+def test_a_raw_run_that_ends_early_keeps_only_what_it_measured(shell):
+    shell.run("empty ensembles=1")
+    before = vmalloc_kib(shell)
+    summary = shell.run("empty plain=1 raw=1 ensembles=8 samples=500000 ensemble_us=100")
+    assert vmalloc_kib(shell) - before < 2500
+    assert len(shell.samples()) == int(summary["total_samples"])
+
+
 def test_a_result_outlives_its_snippets_module(shell):
     shell.run("observe ensembles=1")
     shell("rmmod tscbench_driver")

@@ -60,3 +60,13 @@ def test_make_is_silent_under_w1_sparse_and_objtool(kernel):
     assert (folder / "complaints").read_text() == ""
     assert (folder / "tscbench.ko").exists()
     assert (folder / "kmod/examples/tscbench_example.ko").exists()
+
+
+@pytest.mark.parametrize("kernel", ["6.12"], indirect=True)
+def test_the_public_headers_pass_kernel_doc(kernel):
+    script = [kernel.headers / "scripts/kernel-doc", "-Wall", "-rst"]
+    done = subprocess.run(
+        [*script, *native.INCLUDE.glob("tscbench/*.h")], capture_output=True, text=True
+    )
+    assert done.stderr == ""
+    assert "enum:: tscbench_attribute" in done.stdout

@@ -20,7 +20,7 @@ QUICK = "ensembles=2 samples=20"
 
 @pytest.fixture(scope="module")
 def shell(kernel):
-    with booted(kernel, Hardware(icount=False, cpus=2), ["paths"]) as shell:
+    with booted(kernel, Hardware(icount=False, cpus=2), ["paths", "drawing"]) as shell:
         shell("echo 1000 > /sys/module/tscbench/parameters/irq_budget_ms")
         shell.realtime = matrix.is_realtime(kernel)
         yield shell
@@ -159,3 +159,23 @@ def test_a_probe_for_a_duration_needs_only_debugfs(shell):
 )
 def test_a_bad_probe_gets_its_own_message(shell, line, message):
     assert message in shell.fails(f"/tscbench-collect run '{line}' -- true > /dev/null")
+
+
+@pytest.mark.parametrize("context", ["task", "softirq"])
+def test_an_interrupt_takes_none_of_a_sets_random_numbers(shell, context):
+    def digest(seed, intruding):
+        shell.run(f"draw context={context} seed={seed} param={intruding} ensembles=1 samples=30")
+        return shell("cat /sys/module/tscbench_drawing/parameters/digest")
+
+    assert digest(1, 0) == digest(1, 1) != digest(2, 0)
+    assert int(shell("cat /sys/module/tscbench_drawing/parameters/intrusions")) >= 30
+
+
+@pytest.mark.parametrize(("keys", "every_cpu"), [("", "1"), ("every_cpu=0", "0"), ("cpu=0", "0")])
+def test_a_probe_counts_on_every_cpu_unless_told_otherwise(shell, keys, every_cpu):
+    reader = "taskset 1 dd if=/dev/zero of=/dev/null count=50 2> /dev/null"
+    output = shell(f"/tscbench-collect run 'vfs_read probe=1 {keys}' -- {reader}")
+    calls = sum(one["count"] for one in records(output, "ensemble") if one["role"] == "snippet")
+    assert shell.summary()["every_cpu"] == every_cpu
+    # The default CPU is the last, and the reader moves to the first.
+    assert (calls >= 50) == (keys != "every_cpu=0")

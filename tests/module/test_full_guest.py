@@ -111,6 +111,8 @@ def test_netlink_refusals_carry_their_reason(shell):
     assert "ensembles=1000001 is too large" in seen["oversize"][1]
     assert "names no snippet" in seen["no snippet"][1]
     assert "run 999999 is not yours" in seen["run"][1]
+    assert seen["unknown"] == [errno.EINVAL, "Unknown attribute type"]
+    assert seen["short"][0] in (errno.EINVAL, errno.ERANGE)
     assert seen["read"][0] == errno.ESRCH
     assert seen["next"] == 1
 

@@ -5,10 +5,9 @@ import re
 import pytest
 
 from support import matrix
-from support.project import SNIPPETS, tscbench, tscbench_json
+from support.project import SNIPPETS, as_json, tscbench, tscbench_json
 from support.shell import booted
 from tscbench import reading
-from tscbench.render.results_json import as_json
 from tscbench.targets.qemu import Hardware
 
 KMEM = "slab-allocs,slab-frees,page-allocs,page-frees"

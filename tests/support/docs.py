@@ -1,6 +1,9 @@
 """The examples in the docs.
 
 In a `console` block, `$ ` runs anywhere and `# ` needs root and a kernel that loads modules.
+The lines below a command are all that it prints, but for warnings and findings, which depend on
+the machine. `...` stands for any text, and a line may go on. Figures may differ, unless the block
+is `console exact`. A `python` block is followed by a `text` block with what it prints.
 A `c` block whose first line is `/* NAME.c */` is a file for that page's commands.
 """
 
@@ -10,18 +13,38 @@ from dataclasses import dataclass
 from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+_FIGURE = r"(?<![\w.])(?:at most )?(?:[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?|n/a)(?!\w)"
+_INCIDENTAL = re.compile(r"^(warning: |tscbench: |- ).*\n(  (?=\S).*\n)*", re.M)
+
+
+def _squeezed(text):
+    return "".join(" ".join(line.split()) + "\n" for line in text.splitlines() if line.strip())
 
 
 @dataclass
 class Example:
     command: str
-    shown: list[str]
+    shown: str
+    exact: bool = False
+
+    def _pattern(self, line):
+        if line == "...":
+            return r"(?:.*\n)*?"
+        parts = re.split(rf"(\.\.\.|{_FIGURE})", line)
+        parts[::2] = map(re.escape, parts[::2])
+        parts[1::2] = (
+            ".*" if part == "..." else re.escape(part) if self.exact else _FIGURE
+            for part in parts[1::2]
+        )
+        return "".join(parts) + (r"\n" if self.exact else r".*\n")
 
     def check(self, output):
-        """Figures vary, so only the word that begins each line shown must come out."""
-        for line in self.shown:
-            if word := re.match(r"[A-Za-z_]{3,}", line):
-                assert word[0] in output, f"{self.command}: no '{word[0]}' in\n{output}"
+        complaint = f"{self.command} printed\n{output}"
+        assert self.shown.strip() != "...", f"{self.command} shows nothing to check"
+        for note in _INCIDENTAL.finditer(self.shown):
+            assert re.search(self._pattern(note[0].splitlines()[0]), output), complaint
+        shown, printed = (_squeezed(_INCIDENTAL.sub("", text)) for text in (self.shown, output))
+        assert re.fullmatch("".join(map(self._pattern, shown.splitlines())), printed), complaint
 
 
 def _blocks(page, language):
@@ -35,10 +58,10 @@ def files(page):
 
 def examples(page, prompt):
     found = []
-    for block in _blocks(page, "console"):
+    for exact, block in _blocks(page, "console( exact)?"):
         for start, command, shown in re.findall(r"^([$#]) (.*)\n((?:(?![$#] ).*\n)*)", block, re.M):
             if start == prompt:
-                found.append(Example(command, shown.splitlines()))
+                found.append(Example(command, shown, bool(exact)))
     return found
 
 
@@ -48,4 +71,9 @@ def pages_with(prompt):
 
 def programs(page):
     """These run after the page's commands, in their folder."""
-    return _blocks(page, "python")
+    found = _blocks(page, "python\n([^`]*)```\n\n```text")
+    assert len(found) == len(_blocks(page, "python")), "a program does not show what it prints"
+    return [Example(program, shown) for program, shown in found]
+
+
+PAGES_TO_RUN = [page for page in PAGES if examples(page, "$") or programs(page)]

@@ -110,8 +110,9 @@ def booted(kernel, cpus=2, parameters="", extra=None):
         files = [*folder.glob("*.whl"), _write_overlay(kernel, folder, extra or {})]
         # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
         model = "max,-avx,-avx2,-fma,-f16c"
-        # Mitigations are slow to emulate, and the other guests have them.
-        parameters += " mitigations=off"
+        # These are all slow to emulate, and the other guests have them.
+        model += ",-erms,-fsrm,-la57"
+        parameters += " mitigations=off norandmaps init_on_alloc=0"
         hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)
         with qemu.boot(kernel, {path.name: path for path in files}, ENTER, hardware) as guest:
             yield Shell(guest)

@@ -45,7 +45,12 @@ class Message(genlmsg):
 
     class Settings(nla):
         nla_flags = NLA_F_NESTED
-        nla_map = (*PADDING, *typed(SETTINGS, "uint64"))
+        # The last two are wrong: one has too few bytes, and the other a number past the end.
+        nla_map = (
+            *((number, *row) for number, row in enumerate([*PADDING, *typed(SETTINGS, "uint64")])),
+            (12, "BATCH", "uint32"),
+            (99, "UNHEARD_OF", "uint64"),
+        )
 
     class Ensemble(nla):
         nla_map = (*PADDING, *typed(FIGURES, "uint64"), *typed(SUMS, "cdata"))
@@ -150,6 +155,8 @@ def refusals():
         "no snippet": refusal(lambda: client.ask(START)),
         "zero": refusal(lambda: client.start("empty", samples=0)),
         "oversize": refusal(lambda: client.start("empty", ensembles=1_000_001)),
+        "unknown": refusal(lambda: client.start("empty", unheard_of=1)),
+        "short": refusal(lambda: client.start("empty", batch=1)),
         "run": refusal(lambda: client.ask(STATUS, RUN=999_999)),
     }
     client.start("empty", ensembles=1, samples=1)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tscbench.render.shapes import to_json
+from tscbench.render.shapes.results import of_summary
 from tscbench.targets import cache
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +28,10 @@ def tscbench(*arguments, code=0, **options):
 
 def tscbench_json(*arguments, **options):
     return json.loads(tscbench(*arguments, "--json", **options).stdout)
+
+
+def as_json(summary):
+    return json.loads(to_json(of_summary(summary)))
 
 
 def records(text, kind=None):

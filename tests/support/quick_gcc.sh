@@ -4,7 +4,7 @@
 for word; do
 	case $word in
 	-Wp,-MMD,*) dependencies=${word#-Wp,-MMD,} ;;
-	*/build/kmod/main.o | */build/kmod/core/helpers.o) ;;
+	*/build/kmod/main.o | */build/kmod/engine/helpers.o) ;;
 	/var/lib/dkms/tscbench/*/build/kmod/*.o) object=$word ;;
 	esac
 done

@@ -3,12 +3,16 @@
 import msgspec
 import numpy as np
 
-from tscbench import result
-from tscbench.analysis.rounds import Rounds
+from tscbench.analysis.estimate.rounds import Rounds
+from tscbench.model import records
+from tscbench.model.identity import Identity
 
 STEP = 26
 TICKS_PER_CYCLE = 0.75
 FENCE_CYCLES = 70
+IDENTITY = Identity(
+    snippet="body", param=0, method="lfence", context="task", cpu=1, batch=1, cache="hot", module=""
+)
 
 
 def ensemble(samples, **place):
@@ -16,7 +20,7 @@ def ensemble(samples, **place):
     median = sorted(samples)[(len(samples) - 1) // 2]
     inliers = [ticks for ticks in samples if ticks <= 2 * median + 10 * STEP]
     values, counts = np.unique(samples, return_counts=True)
-    return result.Ensemble(
+    return records.Ensemble(
         **{"run": 1, "role": "snippet", "set": 0, "round": 0, "alignment": 0, "param": 0} | place,
         count=len(samples), min=min(samples), max=max(samples), median=median,
         inliers=len(inliers), overflow=0,
@@ -27,16 +31,16 @@ def ensemble(samples, **place):
 
 
 def empty_recording(hypervisor=""):
-    machine = result.Machine(2_600_000_000, STEP, ["lfence"], hypervisor, "6.1", {})
-    return result.Recording(target="user", known_machine=machine, closed=True)
+    machine = records.Machine(2_600_000_000, STEP, ["lfence"], hypervisor, "6.1", {})
+    return records.Recording(target="user", known_machine=machine, closed=True)
 
 
 def add_run(recording, ensembles, snippet="body", method="lfence", plain=0, batch=1):
     number = len(recording.runs) + 1
-    start = result.RunStart(
+    start = records.RunStart(
         number, snippet, "tscbench", method, "task", 1, 0, 0, 1, 200, plain, batch
     )
-    recording.runs[number] = result.Run(start, ensembles, end=result.RunEnd(number, "done", ""))
+    recording.runs[number] = records.Run(start, ensembles, end=records.RunEnd(number, "done", ""))
 
 
 def recording(
@@ -88,8 +92,8 @@ def rounds(random, cycles, sets=8, between_sets=0.0, between_rounds=0.0, nop=0.1
 
 def write(made, path):
     """As the collector would have."""
-    records = [result.Header(made.format, "0", made.target), made.machine, made.facts]
+    lines = [records.Header(made.format, "0", made.target), made.machine, made.facts]
     for run in made.runs.values():
-        records += [run.start, *run.ensembles, run.end]
-    path.write_bytes(b"".join(map(result.encode, [*records, result.End()])))
+        lines += [run.start, *run.ensembles, run.end]
+    path.write_bytes(b"".join(map(records.encode, [*lines, records.End()])))
     return path

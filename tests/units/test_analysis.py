@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import paper, simulation
-from tscbench.analysis import calibration, distribution, paoloni
-from tscbench.analysis.estimate import across_calls, across_sets
+from tscbench.analysis.calibration import timer
+from tscbench.analysis.estimate import distribution, paoloni
+from tscbench.analysis.estimate.estimator import across_calls, across_sets
 from tscbench.analysis.summary import summarize
 from tscbench.render import calibration as calibration_text
 
@@ -152,7 +153,7 @@ def calibrated(hypervisor, **minimums_by_method):
     recording = simulation.empty_recording(hypervisor)
     for method, minimums in minimums_by_method.items():
         simulation.add_run(recording, around(minimums, spread=15), "empty", method, plain=1)
-    return calibration.calibrate(recording)
+    return timer.calibrate(recording)
 
 
 def test_the_recommendation_is_valid_but_never_cpuid_in_a_guest():

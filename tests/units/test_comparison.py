@@ -7,16 +7,18 @@ import pytest
 from scipy import stats
 
 from support import simulation
-from tscbench.amount import Amount
-from tscbench.analysis import change, comparison, cost
-from tscbench.analysis.cost import Cost, Interval
-from tscbench.analysis.distribution import Distribution
-from tscbench.analysis.figure import Crowding, Figure, pool
-from tscbench.analysis.gate import with_gate
-from tscbench.analysis.pairing import Side
-from tscbench.analysis.rounds import Identity
+from tscbench.analysis.compare import change, comparison
+from tscbench.analysis.compare.gate import with_gate
+from tscbench.analysis.compare.pairing import Side
+from tscbench.analysis.estimate import cost
+from tscbench.analysis.estimate.cost import Cost
+from tscbench.analysis.estimate.distribution import Distribution
+from tscbench.analysis.estimate.figure import Crowding, Figure, pool
 from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
+from tscbench.model.amount import Amount
+from tscbench.model.interval import Interval
+from tscbench.model.unit import Unit
 from tscbench.render.comparison import as_text
 
 MACHINE = simulation.empty_recording().machine
@@ -28,8 +30,8 @@ def measured(random, cycles, **noise):
 
 def result(name, value, error=0.01, unit="cycles", cpu=1, module="m", crowding=None):
     figure = Figure(value, error, 7, [value - error, value + error] * 4, crowding)
-    identity = Identity(name, 0, "lfence", "task", cpu, 1, "hot", module)
-    return Result(identity, unit, Cost(Interval(value), figure=figure), Distribution())
+    identity = replace(simulation.IDENTITY, snippet=name, cpu=cpu, module=module)
+    return Result(identity, Unit(unit), Cost(Interval(value), figure=figure), Distribution())
 
 
 def side(*files, name="file"):

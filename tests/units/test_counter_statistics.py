@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from support import simulation
-from tscbench.analysis import causes, counters
-from tscbench.analysis.cost import Interval
-from tscbench.analysis.counters import Count
+from tscbench.analysis.estimate import counters
+from tscbench.analysis.estimate.counters import Count
+from tscbench.analysis.findings import causes
 from tscbench.analysis.summary import summarize
-from tscbench.result import Counts, Event
+from tscbench.model.interval import Interval
+from tscbench.model.records import Counts, Event
 
 
 def ensembles(random, per_event, count=16):

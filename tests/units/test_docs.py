@@ -1,6 +1,7 @@
 """The manual hangs together."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
@@ -27,3 +28,24 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert {ROOT / path for path, _ in links(ROOT / "README.md")} >= set(docs.PAGES[1:])
+
+
+PRINTED = "snippet  cycles\ncube(3)   6.1 [5, 7]\nwarning: a busy sibling\nsweep: 4 fixed\n"
+
+
+@pytest.mark.parametrize(
+    ("shown", "exact", "passes"),
+    [
+        ("snippet cycles\ncube(3) 12.0\nsweep: ... fixed\n", False, True),
+        ("...\nsweep: 4 fixed\nwarning: a busy ...\n", True, True),
+        ("...\nsweep: 5 fixed\n", True, False),
+        ("snippet ticks\n...\n", False, False),
+        ("snippet cycles\nsweep: 4 fixed\n", False, False),
+        ("snippet cycles\n...\nwarning: an idle sibling\n", False, False),
+        ("...\n", False, False),
+        ("", False, False),
+    ],
+)
+def test_an_example_must_show_what_it_prints(shown, exact, passes):
+    with nullcontext() if passes else pytest.raises(AssertionError):
+        docs.Example("command", shown, exact).check(PRINTED)

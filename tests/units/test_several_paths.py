@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from support import simulation
-from tscbench.analysis import paths
+from support.project import as_json
+from tscbench.analysis.estimate import paths
 from tscbench.analysis.summary import summarize
 from tscbench.render.results import as_text
-from tscbench.render.results_json import as_json
 
 
 def with_side_path(usual, calls, extra):

@@ -1,16 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from tscbench.analysis import sweep
-from tscbench.analysis.cost import Cost, Interval
-from tscbench.analysis.rounds import Identity
-
-IDENTITY = Identity("body", 0, "lfence", "task", 1, 1, "hot", "tscbench")
+from support.simulation import IDENTITY
+from tscbench.analysis.estimate.cost import Cost
+from tscbench.analysis.findings import sweep
+from tscbench.model.interval import Interval
 
 
 def find(costs, exact=False, spread=0):
     points = [
-        (IDENTITY._replace(param=param), Cost(Interval(cost), spreads={"placement": (0, spread)}))
+        (replace(IDENTITY, param=param), Cost(Interval(cost), spreads={"placement": (0, spread)}))
         for param, cost in costs.items()
     ]
     return sweep.find(points, exact)

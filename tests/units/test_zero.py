@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from support import simulation
-from tscbench.analysis.estimate import across_sets
+from tscbench.analysis.estimate.estimator import across_sets
 from tscbench.analysis.summary import summarize
+from tscbench.model.records import Report
 from tscbench.render.results import as_text
-from tscbench.result import Report
 
 
 def analyse(made):

@@ -8,9 +8,9 @@ LIBRARIES := libnl-genl-3.0 jansson zlib
 CFLAGS ?= -O2
 # As in the kernel: padding inside a body would undo the rotated alignments.
 flags := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -falign-loops=1 -falign-jumps=1 \
-	-Ikmod -Ikmod/include $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+	-iquote kmod -Ikmod/include $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 
-sources := $(sort $(wildcard kmod/core/*.c kmod/snippets/portable/*.c user/collect/*.c user/snippets/*.c))
+sources := $(sort $(wildcard kmod/engine/*.c kmod/snippets/portable/*.c user/collect/*.c user/snippets/*.c))
 objects := $(sources:%.c=$(OUT)/%.o)
 
 all: $(OUT)/tscbench-collect

@@ -3,7 +3,7 @@
 #ifndef TSB_COMMAND_H
 #define TSB_COMMAND_H
 
-#include "core/error.h"
+#include "engine/error.h"
 
 /* What followed "--" on our command line, or NULL. */
 extern char **command_words;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring 3's answers to what core/ring.h asks about the processor. */
+/* Ring 3's answers to what engine/ring.h asks about the processor. */
 #include <cpuid.h>
 #include <sched.h>
 
-#include "core/ring.h"
+#include "engine/ring.h"
 #include "sysfs.h"
 
 #define RDTSCP_BIT (1u << 27)

@@ -2,7 +2,7 @@
 /* What disturbs a measurement, as far as a process can learn it. SMIs it cannot. */
 #include <sys/resource.h>
 
-#include "core/ring.h"
+#include "engine/ring.h"
 
 static int column_of(char *heading, unsigned int cpu)
 {

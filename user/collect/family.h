@@ -6,7 +6,7 @@
 #include <netlink/attr.h>
 #include <netlink/msg.h>
 
-#include "core/error.h"
+#include "engine/error.h"
 
 /* Gets each reply's attributes, by type. Nonzero means that it is malformed. */
 typedef int (*reply_handler)(struct nlattr **attributes, void *context);

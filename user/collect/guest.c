@@ -14,8 +14,8 @@
 #include <sys/io.h>
 #include <time.h>
 
-#include "core/hypervisor.h"
-#include "core/placement.h"
+#include "engine/hypervisor.h"
+#include "engine/placement.h"
 #include "guest.h"
 
 /* See docs/specs/pvpanic and docs/specs/fw_cfg in QEMU's source. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "core/names.h"
+#include "engine/names.h"
 #include "family.h"
 #include "output.h"
 #include "reader.h"

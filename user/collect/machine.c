@@ -2,8 +2,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "core/hypervisor.h"
-#include "core/names.h"
+#include "engine/hypervisor.h"
+#include "engine/names.h"
 #include "machine.h"
 #include "output.h"
 

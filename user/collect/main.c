@@ -9,7 +9,7 @@
 #include "facts.h"
 #include "guest.h"
 #include "machine.h"
-#include "set.h"
+#include "set_process.h"
 #include "sysfs.h"
 
 #define FORMAT 2

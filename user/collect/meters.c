@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-#include "core/counting.h"
+#include "engine/counting.h"
 #include "sysfs.h"
 
 /* The kernel's clock may move only with the tick. */

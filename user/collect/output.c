@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/counting.h"
+#include "engine/counting.h"
 #include "output.h"
 
 #define SAMPLES_IN_A_LINE 4096

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "process.h"
-#include "set.h"
+#include "set_process.h"
 
 #define SECONDS_TO_STOP 0.5
 

@@ -3,7 +3,7 @@
 #ifndef TSB_PROCESS_H
 #define TSB_PROCESS_H
 
-#include "core/plan.h"
+#include "engine/plan.h"
 
 /* Takes a plan that tsb_plan_init() accepted, and its snippet's place in user_snippets. */
 int run_in_processes(const struct tsb_plan *plan, int snippet,

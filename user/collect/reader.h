@@ -3,7 +3,7 @@
 #ifndef TSB_READER_H
 #define TSB_READER_H
 
-#include "core/histogram.h"
+#include "engine/histogram.h"
 
 /* Starts zeroed. */
 struct reader {

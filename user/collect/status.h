@@ -5,8 +5,8 @@
 
 #include <netlink/attr.h>
 
-#include "core/report.h"
-#include "core/request.h"
+#include "engine/report.h"
+#include "engine/request.h"
 
 struct status {
 	u32 run, state, rounds_done, available;

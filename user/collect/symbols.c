@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols.h"
-#include "core/names.h"
+#include "engine/names.h"
 
 #define NAME_SIZE 512
 #define NEAR 3

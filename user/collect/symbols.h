@@ -3,7 +3,7 @@
 #ifndef TSB_SYMBOLS_H
 #define TSB_SYMBOLS_H
 
-#include "core/error.h"
+#include "engine/error.h"
 
 /* Takes NAME or MODULE:NAME. Accepts anything if the symbols cannot be read. */
 int check_function(const char *name, struct tsb_error *error);

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "core/plan.h"
+#include "engine/plan.h"
 
 struct timer {
 	struct tsb_clock clock;

@@ -2,9 +2,9 @@
 /* The user-mode engine: the module's sampler, on the snippets linked in here. */
 #include <unistd.h>
 
-#include "core/names.h"
+#include "engine/names.h"
 #include "process.h"
-#include "set.h"
+#include "set_process.h"
 
 #define RATE_INTERVAL_US 5000
 #define READING_ATTEMPTS 16

@@ -1,22 +1,22 @@
 """How many cycles does this piece of Linux code take, and how sure are we?"""
 
-from os import PathLike
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tscbench.errors import TscbenchError
 
 if TYPE_CHECKING:
-    from tscbench.api import Measurements
+    from tscbench.api import calibrate, compare, load, probe, run
+else:
 
-__all__ = ["TscbenchError", "load"]
+    def __getattr__(name: str) -> object:
+        # The command imports this package too, and not every command needs NumPy.
+        if name in __all__:
+            return getattr(import_module("tscbench.api"), name)
+        raise AttributeError(f"module 'tscbench' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]
 
 
-def load(path: str | PathLike[str], column: str | None = None) -> "Measurements":
-    """Reads a result file, or any log that `tscbench show` reads, into NumPy arrays.
-
-    `column` chooses among a table's columns. Raises TscbenchError and OSError.
-    """
-    # The command imports this package too, and not every command needs NumPy.
-    from tscbench import api
-
-    return api.load(path, column)
+__all__ = ["TscbenchError", "calibrate", "compare", "load", "probe", "run"]

@@ -1,106 +1,124 @@
-"""What `tscbench.load()` gives. Names here are only ever added to."""
+"""The commands as Python calls. They take the flags as keywords, and print nothing."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from os import PathLike
+import os
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-import numpy as np
-from numpy.typing import NDArray
+from tscbench import answers, reading
+from tscbench.analysis.calibration import timer
+from tscbench.analysis.compare.gate import judge
+from tscbench.analysis.compare.pairing import Side
+from tscbench.analysis.summary import summarize
+from tscbench.answers import Calibration, Measurement, Measurements, Verdicts
+from tscbench.errors import TscbenchError, UsageError, describe
+from tscbench.measure.calibration import measure_timer
+from tscbench.measure.probe import measure_calls
+from tscbench.measure.session import Observer
+from tscbench.measure.snippets import measure_snippets
+from tscbench.model import values
+from tscbench.model.request import (
+    CalibrationOptions,
+    CalibrationRequest,
+    File,
+    Judging,
+    JudgingOptions,
+    ProbeOptions,
+    ProbeRequest,
+    RunOptions,
+    RunRequest,
+)
+from tscbench.render.shapes.calibration import of_calibration
 
-from tscbench import reading
-from tscbench.analysis.cost import Interval
-from tscbench.analysis.summary import Result
+__all__ = [
+    "Calibration",
+    "Measurement",
+    "Measurements",
+    "Verdicts",
+    "calibrate",
+    "compare",
+    "load",
+    "probe",
+    "run",
+]
 
-
-@dataclass(frozen=True, eq=False)
-class Measurement:
-    """One result. The arrays are gross, and empty where the file has nothing for them."""
-
-    snippet: str
-    param: int
-    method: str
-    context: str
-    cpu: int | None
-    batch: int
-    cache: str
-    module: str
-    cost: Interval
-    counters: dict[str, Interval]
-    warnings: list[str] = field(repr=False)
-    samples: NDArray[Any] = field(repr=False)
-    traces: list[NDArray[Any]] = field(repr=False)
-    histogram_values: NDArray[np.float64] = field(repr=False)
-    histogram_counts: NDArray[np.int64] = field(repr=False)
-    minimums: NDArray[np.float64] = field(repr=False)
-    variances: NDArray[np.float64] = field(repr=False)
-    max_deviations: NDArray[np.float64] = field(repr=False)
-    round_costs: NDArray[np.float64] = field(repr=False)
-    counted_samples: dict[str, NDArray[np.int64]] = field(repr=False)
-    usual_cost: Interval = field(repr=False)
-    mean_cost: Interval = field(repr=False)
-    at_most: bool = field(repr=False)
-
-
-@dataclass(frozen=True, eq=False)
-class Measurements:
-    target: str
-    unit: str
-    sample_unit: str
-    partial: bool
-    machine: dict[str, str | None] = field(repr=False)
-    warnings: list[str] = field(repr=False)
-    results: list[Measurement]
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    def __iter__(self) -> Iterator[Measurement]:
-        return iter(self.results)
-
-    def __getitem__(self, key: int | str) -> Measurement:
-        """By place, or by a name that only one result has."""
-        if not isinstance(key, str):
-            return self.results[key]
-        found = [result for result in self.results if result.snippet == key]
-        if len(found) != 1:
-            raise KeyError(f"{len(found)} results are named {key!r}; choose from .results")
-        return found[0]
+# One run, or several runs of the same thing.
+Runs = Measurements | File | Iterable[Measurements | File]
+_SILENT = Observer(all_samples=True)
 
 
-def _measurement(result: Result) -> Measurement:
-    histogram, by_round = result.gross.histogram, result.cost.by_round
-    _, variances, deviations, minimums = np.array(result.rows, dtype=float).reshape(-1, 4).T
-    samples = np.concatenate(result.traces) if result.traces else np.empty(0, np.int64)
-    ends = np.cumsum([len(trace) for trace in result.traces], dtype=np.int64)
-    return Measurement(
-        **result.identity._asdict(),
-        cost=result.cost.net,
-        usual_cost=result.paths.usual,
-        mean_cost=result.paths.mean,
-        at_most=result.cost.at_most,
-        counters={name: count.net for name, count in result.counts.items()},
-        counted_samples={
-            name: np.concatenate(count.samples, axis=1)
-            for name, count in result.counts.items()
-            if count.samples
-        },
-        warnings=result.warnings,
-        samples=samples,
-        traces=np.split(samples, ends)[:-1],
-        histogram_values=histogram.values if histogram else np.empty(0),
-        histogram_counts=histogram.counts if histogram else np.empty(0, np.int64),
-        minimums=minimums,
-        variances=variances,
-        max_deviations=deviations,
-        round_costs=np.empty(0) if by_round is None else by_round,
-    )
+@contextmanager
+def _raising_our_error() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TscbenchError(describe(error)) from error
 
 
-def load(path: str | PathLike[str], column: str | None) -> Measurements:
-    summary = reading.results_in(Path(path), column, all_samples=True)
-    return Measurements(
-        summary.target, summary.unit, summary.gross_unit, summary.partial, summary.setup,
-        summary.warnings, [_measurement(result) for result in summary.results],
-    )  # fmt: skip
+def run(*snippets: File, **options: Unpack[RunOptions]) -> Measurements:
+    """Measures snippets: names, globs or C files, as in run("stores", param=[10, 20])."""
+    request = RunRequest.of(options, snippets=values.texts(snippets))
+    with _raising_our_error():
+        return answers.measurements(summarize(measure_snippets(request, _SILENT)), request)
+
+
+def probe(
+    function: str, command: str | Iterable[File] = (), **options: Unpack[ProbeOptions]
+) -> Measurements:
+    """Times the real calls of a kernel function. A command given as text is split into words."""
+    try:
+        words = values.texts(shlex.split(command) if isinstance(command, str) else command)
+    except ValueError as error:
+        raise UsageError(f"cannot split {command!r}: {error}; give a list of words") from None
+    request = ProbeRequest.of(options, function=function, command=words)
+    with _raising_our_error():
+        return answers.measurements(summarize(measure_calls(request, _SILENT)), Judging())
+
+
+def calibrate(**options: Unpack[CalibrationOptions]) -> Calibration:
+    """Tests this machine's timer, and names the method to use."""
+    with _raising_our_error():
+        recording = measure_timer(CalibrationRequest.of(options), _SILENT)
+    found = timer.calibrate(recording)
+    chains = summarize(recording, [chain.result for chain in found.chains])
+    keys = vars(answers.measurements(chains, Judging())) | vars(of_calibration(found))
+    return Calibration(**keys)
+
+
+def _side(runs: Runs, name: str, column: str | None) -> Side:
+    if isinstance(runs, Measurements):
+        return Side(name, [runs._summary], [name])
+    if isinstance(runs, str | os.PathLike):
+        return reading.read_side(os.fspath(runs), column)
+    if not isinstance(runs, Iterable) or not (parts := [_side(one, name, column) for one in runs]):
+        raise UsageError(
+            f"{name} is {runs!r}; give what run() returned, a path, or a list of these"
+        )
+    summaries = [summary for part in parts for summary in part.summaries]
+    return Side(name, summaries, [file for part in parts for file in part.files])
+
+
+def compare(
+    before: Runs,
+    after: Runs,
+    *others: Runs,
+    column: str | None = None,
+    **options: Unpack[JudgingOptions],
+) -> Verdicts:
+    """Judges each result of `after` against `before`: faster, slower, same or inconclusive."""
+    judging = Judging.of(options)
+    named = {"before": before, "after": after}
+    named |= {f"variant {place}": other for place, other in enumerate(others, 2)}
+    with _raising_our_error():
+        sides = [_side(runs, name, column) for name, runs in named.items()]
+    return answers.verdicts(judge(sides, judging), [text for one in sides for text in one.warnings])
+
+
+def load(path: File, column: str | None = None) -> Measurements:
+    """Reads a result file, or any log that `tscbench show` reads, into NumPy arrays.
+
+    `column` chooses among a table's columns. Raises TscbenchError and OSError.
+    """
+    return answers.measurements(reading.results_in(Path(path), column, all_samples=True), Judging())

@@ -1,2 +1,10 @@
 class TscbenchError(Exception):
     """A failure that the user can act on. The text names the cause and the remedy."""
+
+
+class UsageError(TscbenchError):
+    """A request that is wrong in itself, so that nothing was built or measured."""
+
+
+def describe(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)

@@ -1,14 +1,16 @@
-"""From a path to all that can be said of the file."""
+"""From the files that a user names to all that can be said of them."""
 
 from dataclasses import replace
+from glob import glob
 from pathlib import Path
 
 from tscbench.analysis import imported
+from tscbench.analysis.compare.pairing import Side
 from tscbench.analysis.summary import Summary, summarize
 from tscbench.errors import TscbenchError
 from tscbench.formats import any_file
-from tscbench.logs import Log
-from tscbench.result import Recording
+from tscbench.model.logs import Log
+from tscbench.model.recording import Recording
 
 
 def read(path: Path, column: str | None = None, all_samples: bool = False) -> Recording | Log:
@@ -30,7 +32,8 @@ def warnings_about(recording: Recording) -> list[str]:
 def summary_of(content: Recording | Log) -> Summary:
     if isinstance(content, Log):
         return imported.summarize(content)
-    return replace(summarize(content), warnings=warnings_about(content))
+    summary = summarize(content)
+    return replace(summary, warnings=summary.warnings + warnings_about(content))
 
 
 def results_in(path: Path, column: str | None = None, all_samples: bool = False) -> Summary:
@@ -39,3 +42,30 @@ def results_in(path: Path, column: str | None = None, all_samples: bool = False)
     if not summary.results:
         raise TscbenchError(f"{path}: {summary.warnings[-1]}")
     return summary
+
+
+def paths_of(word: str) -> list[Path]:
+    """A file, a folder, a glob, or several of these with commas between."""
+    paths: list[Path] = []
+    for part in [word] if Path(word).exists() else word.split(","):
+        if not part:
+            raise TscbenchError(f"'{word}' has an empty name; put one comma between two files")
+        if Path(part).is_dir():
+            found = [path for path in Path(part).glob("[!.]*") if path.is_file()]
+            if not found:
+                raise TscbenchError(f"the folder {part} holds no file; give one that has results")
+        else:
+            matches = [] if Path(part).exists() else glob(part)
+            found = [Path(name) for name in matches or [part]]
+        paths += sorted(found)
+    # One run given twice would pass for two that agree.
+    return list({path.resolve(): path for path in paths}.values())
+
+
+def read_side(word: str, column: str | None) -> Side:
+    paths = paths_of(word)
+    return Side(
+        word if len(paths) == 1 else f"{word} ({len(paths)} files)",
+        [results_in(path, column) for path in paths],
+        [str(path) for path in paths],
+    )

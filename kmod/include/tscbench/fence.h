@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The timed window: two fenced TSC reads with a body inlined between them.
+/**
+ * DOC: The timed window
  *
- * Everything but the body is inside two asm statements with fixed registers,
- * so the compiler cannot make one window differ from another.
+ * A window is two fenced TSC reads with a body inlined between them. Everything
+ * but the body is inside two asm statements with fixed registers, so the
+ * compiler cannot make one window differ from another.
  */
 #ifndef TSCBENCH_FENCE_H
 #define TSCBENCH_FENCE_H
@@ -116,8 +117,21 @@
 #define __TSCBENCH_WINDOW_NAMES(fence, body) \
 	[TSCBENCH_FENCE_##fence] = __TSCBENCH_NAMES(fence, body)
 
-/* Runs the body once and returns the gross ticks, modulo 2^64. */
+/**
+ * typedef tscbench_window - runs the body once between two TSC reads
+ * @param: the run's parameter
+ * @state: what the snippet's setup made
+ *
+ * Return: the gross ticks, modulo 2^64.
+ */
 typedef unsigned long long (*tscbench_window)(unsigned long param, void *state);
+
+/**
+ * typedef tscbench_loop - runs copies of the body in a loop, for a batch
+ * @param: the run's parameter
+ * @state: what the snippet's setup made
+ * @turns: how often to go round
+ */
 typedef void (*tscbench_loop)(unsigned long param, void *state,
 			      unsigned long turns);
 

@@ -35,7 +35,14 @@ enum tscbench_fence {
 		TSCBENCH_FENCE_COUNT
 };
 
-/* Where a body runs in the kernel. In user mode it is always a task. */
+/**
+ * enum tscbench_context - where a body runs in the kernel
+ * @TSCBENCH_IRQ_OFF: with IRQs and preemption off
+ * @TSCBENCH_PREEMPT_OFF: with IRQs on and preemption off
+ * @TSCBENCH_SOFTIRQ: in a tasklet
+ * @TSCBENCH_TASK: in a thread that may sleep; in user mode it is always this
+ * @TSCBENCH_CONTEXT_COUNT: how many there are
+ */
 enum tscbench_context {
 	TSCBENCH_IRQ_OFF,
 	TSCBENCH_PREEMPT_OFF,
@@ -44,14 +51,21 @@ enum tscbench_context {
 	TSCBENCH_CONTEXT_COUNT
 };
 
-/* What a body and its sample hooks do, which rules out some contexts. */
+/**
+ * enum tscbench_need - what a body and its sample hooks do, which rules out some contexts
+ * @TSCBENCH_NEEDS_IRQS: it needs IRQs on
+ * @TSCBENCH_NEEDS_NO_SOFTIRQ: it is not safe in a softirq
+ * @TSCBENCH_NEEDS_SLEEP: it may sleep
+ * @TSCBENCH_NEEDS_SPINLOCK: it uses a spinlock_t or an allocator, which sleep on
+ *	PREEMPT_RT
+ * @TSCBENCH_NEEDS_FPU: kernel_fpu_begin() is called for it, outside the window
+ * @TSCBENCH_NEEDS_SECOND_CPU: another CPU must be online
+ */
 enum tscbench_need {
 	TSCBENCH_NEEDS_IRQS = 1 << 0,
 	TSCBENCH_NEEDS_NO_SOFTIRQ = 1 << 1,
 	TSCBENCH_NEEDS_SLEEP = 1 << 2,
-	/* A spinlock_t or an allocator, which sleep on PREEMPT_RT. */
 	TSCBENCH_NEEDS_SPINLOCK = 1 << 3,
-	/* kernel_fpu_begin() is called for it, outside the window. */
 	TSCBENCH_NEEDS_FPU = 1 << 4,
 	TSCBENCH_NEEDS_SECOND_CPU = 1 << 5,
 };
@@ -160,7 +174,8 @@ struct tscbench_snippet {
 /**
  * tscbench_random() - the next random number of this run's seed
  *
- * For hooks. Each set and CPU has its own sequence::
+ * For hooks. Each set and CPU has its own sequence. Other callers, such as an
+ * interrupt or a thread that a setup started, share one that has no seed::
  *
  *	input->key = tscbench_random();
  *

@@ -7,23 +7,29 @@ from itertools import combinations
 
 import numpy as np
 
-from tscbench.analysis import explain, modes, paoloni
-from tscbench.analysis.correlation import Correlation, correlate
-from tscbench.analysis.cost import Cost, Interval
-from tscbench.analysis.distribution import Distribution, Histogram, outlier_limit
-from tscbench.analysis.figure import Figure
-from tscbench.analysis.pairing import COLUMN
-from tscbench.analysis.paths import Paths
-from tscbench.analysis.rounds import Identity
+from tscbench.analysis.compare.pairing import COLUMN
+from tscbench.analysis.estimate import paoloni
+from tscbench.analysis.estimate.cost import Cost
+from tscbench.analysis.estimate.distribution import Distribution, Histogram, outlier_limit
+from tscbench.analysis.estimate.figure import Figure
+from tscbench.analysis.estimate.paths import Paths
+from tscbench.analysis.findings import explain, modes
+from tscbench.analysis.findings.correlation import Correlation, correlate
 from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
-from tscbench.logs import Column, Log, Loop, PaoloniRun
+from tscbench.model.identity import Identity
+from tscbench.model.interval import Interval
+from tscbench.model.logs import Column, Log, Loop, PaoloniRun
+from tscbench.model.unit import Unit
 
 _MOST_COLUMNS_TO_CORRELATE = 32
 
 
 def _identity(name: str, method: str, param: int = 0) -> Identity:
-    return Identity(name, param, method, "unknown", None, 1, "unknown", "")
+    return Identity(
+        snippet=name, param=param, method=method,
+        context="unknown", cpu=None, batch=1, cache="unknown", module="",
+    )  # fmt: skip
 
 
 def _of_paoloni(run: PaoloniRun) -> Result:
@@ -31,7 +37,7 @@ def _of_paoloni(run: PaoloniRun) -> Result:
     step = math.gcd(*(x for row in run.rows for x in (row.minimum, row.max_deviation)))
     return Result(
         identity=_identity("paoloni", "paoloni"),
-        unit="ticks",
+        unit=Unit.TICKS,
         # Gross, but the offset cancels in a difference.
         cost=Cost(figure=Figure(lowest, None, 0, [lowest], grain=step)),
         gross=Distribution(minimum=lowest),
@@ -46,7 +52,7 @@ def _of_loop(loop: Loop) -> Result:
     figure = Figure(loop.ticks, None, 0, [loop.ticks], grain=float(rounded))
     return Result(
         identity=_identity(loop.name, "time_bench", loop.step),
-        unit="ticks",
+        unit=Unit.TICKS,
         cost=Cost(net=ticks, ticks=ticks, ns=Interval(loop.ns), figure=figure),
         paths=Paths(mean=ticks),
         gross=Distribution(count=loop.calls, mean=loop.ticks),
@@ -69,7 +75,7 @@ def _of_column(column: Column) -> Result:
         len(samples), len(samples) - len(inliers), float(samples.min()), float(samples.mean()),
         float(samples.std()), histogram.quantile(0.99), histogram,
     )  # fmt: skip
-    ticks, ns = (Interval(value if column.unit == unit else None) for unit in ("ticks", "ns"))
+    ticks, ns = (Interval(value if column.unit == unit else None) for unit in (Unit.TICKS, Unit.NS))
     return Result(
         identity=_identity(column.name, COLUMN),
         unit=column.unit,
@@ -101,7 +107,7 @@ def _numbered(results: list[Result]) -> list[Result]:
 
 
 def summarize(log: Log) -> Summary:
-    summary = Summary("imported", "ticks", [], warnings=log.notes)
+    summary = Summary("imported", Unit.TICKS, [], warnings=log.notes)
     if len(log.columns) > 1:
         names = ", ".join(column.name for column in log.columns)
         hint = f"no column is evidently the samples; give --column one of: {names}"

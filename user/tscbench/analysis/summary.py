@@ -1,37 +1,47 @@
 """All that is reported about each result of a recording."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from statistics import median
 
 import numpy as np
 
-from tscbench.analysis import (
-    causes,
-    core,
-    correlation,
+from tscbench.analysis import conditions
+from tscbench.analysis.estimate import (
     cost,
     counters,
     distribution,
-    explain,
     instructions,
     paoloni,
     paths,
-    setup,
-    sweep,
-    zero,
 )
-from tscbench.analysis.cost import Interval
-from tscbench.analysis.paths import Paths
-from tscbench.analysis.rounds import Floats, Identity, Integers, Series, complete_rounds, group
-from tscbench.logs import Row
+from tscbench.analysis.estimate.net import net_cost
+from tscbench.analysis.estimate.paths import Paths
+from tscbench.analysis.estimate.rounds import Floats, Integers, Series, complete_rounds, group
+from tscbench.analysis.findings import causes, correlation, explain, sweep
 from tscbench.machine import checks
 from tscbench.machine.view import View
-from tscbench.result import Job, Machine, Recording, Run, StopReason
+from tscbench.model.identity import Identity
+from tscbench.model.interval import Interval
+from tscbench.model.logs import Row
+from tscbench.model.recording import Recording, Run
+from tscbench.model.records import Job, Machine, StopReason
+from tscbench.model.unit import Unit
+from tscbench.targets import target
 
-EVENTS = ("nmis", "smis", "interrupts", "context_switches", "migrations")
 # A slow path that adds less to a window's mean gets no warning.
 _NOTABLE_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Events:
+    """What disturbed a run. None is unknown."""
+
+    nmis: int | None = None
+    smis: int | None = None
+    interrupts: int | None = None
+    context_switches: int | None = None
+    migrations: int | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ class Probe:
 @dataclass(frozen=True)
 class Result:
     identity: Identity
-    unit: str
+    unit: Unit
     cost: cost.Cost
     gross: distribution.Distribution
     description: str = ""
@@ -58,7 +68,7 @@ class Result:
     totals: paoloni.Totals | None = None
     # Gross ticks of the very first execution.
     first: int | None = None
-    events: dict[str, int | None] = field(default_factory=lambda: dict.fromkeys(EVENTS))
+    events: Events = field(default_factory=Events)
     seed: int | None = None
     probe: Probe | None = None
     stopped: StopReason | None = None
@@ -75,11 +85,11 @@ class Result:
 @dataclass(frozen=True)
 class Summary:
     target: str
-    unit: str
+    unit: Unit
     results: list[Result]
     # None for another tool's log.
     machine: Machine | None = None
-    setup: dict[str, str | None] = field(default_factory=dict)
+    conditions: dict[str, str | None] = field(default_factory=dict)
     partial: bool = False
     sweeps: list[sweep.Sweep] = field(default_factory=list)
     variants: list[list[Job | None]] = field(default_factory=list)
@@ -93,51 +103,31 @@ class Summary:
         return self.machine is not None and self.machine.emulated
 
     @property
-    def gross_unit(self) -> str:
-        return gross_unit(self.unit)
+    def gross_unit(self) -> Unit:
+        return self.unit.gross
 
 
-def gross_unit(unit: str) -> str:
-    return "ticks" if unit == "cycles" else unit
-
-
-def summarize(recording: Recording) -> Summary:
-    results = results_of(recording.trusted_runs(), recording)
-    unit = results[0].unit if results else _usual_unit(recording)
+def summarize(recording: Recording, only: list[Result] | None = None) -> Summary:
+    results = only or results_of(recording.trusted_runs(), recording)
+    unit = results[0].unit if results else target.named(recording.target).unit
     return Summary(
         target=recording.target,
         unit=unit,
         results=results,
         machine=recording.machine,
-        setup=setup.describe(recording),
+        conditions=conditions.describe(recording),
         partial=recording.partial,
-        sweeps=sweep.find(((r.identity, r.cost) for r in results), unit == "instructions"),
+        sweeps=sweep.find(((r.identity, r.cost) for r in results), unit.is_exact),
         variants=recording.variants,
         correlations=correlation.of_allocations([(one.counts, one.gross) for one in results]),
         failures=recording.failures,
+        warnings=[f"left out: {message}" for message in recording.left_out],
     )
 
 
 def results_of(runs: Iterable[Run], recording: Recording) -> list[Result]:
     view = View(recording.facts)
     return [_result(series, recording, view) for series in group(runs)]
-
-
-def _usual_unit(recording: Recording) -> str:
-    return "instructions" if recording.target == "vm" else "cycles"
-
-
-def net_cost(series: Series, recording: Recording) -> tuple[str, cost.Cost]:
-    rounds = complete_rounds(series)
-    if rounds is None:
-        warning = "there is no net cost, as no round with a twin was timed"
-        return _usual_unit(recording), cost.Cost(warnings=[warning])
-    if recording.target == "vm" or core.counts_instructions(rounds):
-        irqs_off = series.identity.context == "irq-off"
-        twins = series.of_role("twin")
-        return "instructions", instructions.cost(rounds, twins, irqs_off, recording.guest)
-    its_zero = zero.choose(series.identity, rounds, recording.format, series.empty_body)
-    return "cycles", cost.in_cycles(rounds, recording.machine, its_zero)
 
 
 def _total(series: Series, name: str) -> int | None:
@@ -174,13 +164,13 @@ def _probe_warnings(probe: Probe, run: Run, net: cost.Cost) -> Iterator[str]:
 
 
 def _warnings(
-    series: Series, unit: str, gross: distribution.Distribution, added: float
+    series: Series, unit: Unit, gross: distribution.Distribution, added: float
 ) -> Iterator[str]:
     identity = series.identity
     meant_empty = (identity.module, identity.snippet) == ("tscbench", "empty")
     if series.empty_body and not meant_empty:
         yield "the body compiled to nothing; pass its result to tscbench_keep()"
-    if unit == "cycles" and identity.method in paoloni.METHODS:
+    if not unit.is_exact and identity.method in paoloni.METHODS:
         yield (
             f"with the method {identity.method} a body can overlap the reads and seem "
             "cheaper than the interval allows; prefer lfence"
@@ -189,15 +179,15 @@ def _warnings(
         yield (
             f"one sample in {(gross.count or 0) / (gross.outliers or 1):.0f} is an outlier, more "
             "than interrupts explain; the cost leaves them out, and they add "
-            f"{added:.1f} {gross_unit(unit)} to the mean"
+            f"{added:.1f} {unit.gross} to the mean"
         )
 
 
-def _paths(series: Series, unit: str, net: cost.Cost, step: float) -> Paths:
+def _paths(series: Series, unit: Unit, net: cost.Cost, step: float) -> Paths:
     rounds, twins = complete_rounds(series), series.of_role("twin")
     if rounds is None or series.empty_body:
         return Paths(net.net, net.net)
-    if unit == "instructions":
+    if unit.is_exact:
         return instructions.paths_of(rounds, net)
     return paths.in_cycles(rounds, twins, net, step)
 
@@ -237,7 +227,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
     # A count of instructions leaves no slow path out.
-    timed = unit != "instructions"
+    timed = not unit.is_exact
     slow_ticks = _slow_path_ticks(series) if timed else 0
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
     findings = [
@@ -257,7 +247,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         offset=min((twin.min for twin in series.of_role("twin")), default=None),
         totals=paoloni.totals_of(rows),
         first=series.reports[0].first_ticks if series.reports else None,
-        events={name: _total(series, name) for name in EVENTS},
+        events=Events(*(_total(series, event.name) for event in fields(Events))),
         seed=series.runs[0].start.seed,
         probe=probe,
         stopped=last.stop or ("count" if last.complete and recording.closed else "interrupted"),
@@ -270,7 +260,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
             *net.warnings,
             *counters.warnings(counts),
             *(finding.text for finding in clock if not finding.figures["agrees"]),
-            *_machine_warnings(series, view, not timed or recording.machine.emulated),
             *(_probe_warnings(probe, last, net) if probe else ()),
+            *_machine_warnings(series, view, not timed or recording.machine.emulated),
         ],
     )

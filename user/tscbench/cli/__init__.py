@@ -1,1 +1,1 @@
-"""The commands. Only this folder imports the others."""
+"""The commands. Each turns flags into a request, and the answer into text."""

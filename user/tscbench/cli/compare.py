@@ -1,51 +1,34 @@
 import click
 
-from tscbench.amount import Amount
-from tscbench.cli.options import column_option, gate_option, json_option, threshold_option
+from tscbench.cli.options import column_option, json_option, options_for
 from tscbench.cli.printing import emit, exit_code
-from tscbench.cli.sides import read_side
+from tscbench.model.request import Judging
 
 
-@click.command(epilog="Example: tscbench compare before.jsonl after.jsonl --fail-above 2%")
+@click.command(
+    "compare", epilog="Example: tscbench compare before.jsonl after.jsonl --fail-above 2%"
+)
 @click.argument("words", nargs=-1, required=True, metavar="BEFORE AFTER [OTHER]...")
-@gate_option
-@threshold_option
+@options_for(Judging)
 @column_option
 @json_option
-def compare(
-    words: tuple[str, ...],
-    limit: Amount | None,
-    threshold: Amount | None,
-    column: str | None,
-    as_json: bool,
-) -> int:
+def command(words: tuple[str, ...], column: str | None, as_json: bool, **given: object) -> int:
     """Judge each result of AFTER against BEFORE: faster, slower, same or inconclusive.
 
     Each argument is one side: a file, or several runs of the same thing as a folder,
     a quoted glob or a list with commas. A lone file must be from 'run --compare'.
     """
-    from tscbench.analysis.comparison import across_files, within_run
-    from tscbench.analysis.gate import with_gate
-    from tscbench.render import comparison, comparison_json
+    from tscbench.analysis.compare.gate import judge
+    from tscbench.reading import read_side
+    from tscbench.render import comparison
+    from tscbench.render.shapes import to_json
+    from tscbench.render.shapes.comparison import of_comparison
 
+    judging = Judging.of(given)
     sides = [read_side(word, column) for word in words]
-    if len(sides) > 1:
-        found = across_files(sides, threshold)
-    elif (
-        len(sides[0].files) > 1 or not (found := within_run(sides[0].summaries[0], threshold)).pairs
-    ):
-        raise click.UsageError(
-            f"there is nothing to compare {words[0]} with; give BEFORE and AFTER"
-        )
-    found = with_gate(found, limit)
-    warnings = [
-        f"{file}: {warning}"
-        for side in sides
-        for file, summary in zip(side.files, side.summaries, strict=True)
-        for warning in summary.warnings
-    ]
+    found = judge(sides, judging)
     emit(
-        comparison_json.as_json(found) if as_json else comparison.as_text(found),
-        warnings + comparison.warnings(found),
+        to_json(of_comparison(found)) if as_json else comparison.as_text(found),
+        [warning for side in sides for warning in side.warnings] + comparison.warnings(found),
     )
     return exit_code(found)

@@ -5,18 +5,18 @@ import click
 from tscbench.cli.options import column_option
 from tscbench.cli.printing import warn
 from tscbench.formats import output_file
-from tscbench.render import export as formats
+from tscbench.render import export
 
 
-@click.command(epilog="Example: tscbench export stores.jsonl --format csv")
+@click.command("export", epilog="Example: tscbench export stores.jsonl --format csv")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@click.option("--format", "name", type=click.Choice(formats.FORMATS), required=True)
+@click.option("--format", "name", type=click.Choice(export.FORMATS), required=True)
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path),
     help="Write here. Default: standard output.",
 )  # fmt: skip
 @column_option
-def export(file: Path, name: str, output: Path | None, column: str | None) -> None:
+def command(file: Path, name: str, output: Path | None, column: str | None) -> None:
     """Write a file's results for another tool.
 
     gbench is Google Benchmark's JSON, gobench is Go's text for benchstat, and ktap is
@@ -27,7 +27,7 @@ def export(file: Path, name: str, output: Path | None, column: str | None) -> No
 
     output_file.spare(output, [file])
     summary = reading.results_in(file, column)
-    text = formats.render(summary, name)
+    text = export.render(summary, name)
     if output:
         output_file.write(output, text.encode())
     else:

@@ -2,48 +2,48 @@
 
 import atexit
 import gc
+import logging
 import os
 import signal
 import sys
+from importlib import import_module
 
 # Nothing here uses BLAS, and its idle threads would spin beside a measurement.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import click
 
-from tscbench.cli.calibrate import calibrate
-from tscbench.cli.compare import compare
-from tscbench.cli.doctor import doctor
-from tscbench.cli.export import export
-from tscbench.cli.list import list_snippets
-from tscbench.cli.module import module
-from tscbench.cli.probe import probe
-from tscbench.cli.report import report
-from tscbench.cli.run import run
-from tscbench.cli.show import show
-from tscbench.cli.tune import tune
-from tscbench.errors import TscbenchError
+from tscbench.errors import TscbenchError, UsageError, describe
 from tscbench.render.text import printable
-from tscbench.targets.collector import InterruptedRun
 
 EXIT_ERROR = 1
 EXIT_INTERRUPTED = 128 + signal.SIGINT
+_COMMANDS = "calibrate compare doctor export list module probe report run show tune"
+
+
+class _Commands(click.Group):
+    """Each is in the file of its name, which is imported only when it is needed."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS.split()
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"tscbench.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            name = ctx.invoked_subcommand or ""
+            inner = click.Context(self.get_command(ctx, name) or self, ctx, name)
+            raise click.UsageError(printable(str(error)), inner) from error
 
 
 @click.group(
-    commands=[
-        calibrate,
-        compare,
-        doctor,
-        export,
-        list_snippets,
-        module,
-        probe,
-        report,
-        run,
-        show,
-        tune,
-    ],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: tscbench run stores --param 10",
 )
@@ -60,6 +60,8 @@ def _fail(message: str, code: int) -> None:
 def main() -> None:
     # Collecting NumPy's and SciPy's objects on the way out would be a tenth of a short run.
     atexit.register(gc.freeze)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("tscbench").setLevel(logging.INFO)
     # Like Ctrl-C, these must unload what we loaded.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -69,9 +71,9 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except (click.Abort, InterruptedRun):
+    except click.Abort:
         _fail("interrupted", EXIT_INTERRUPTED)
     except TscbenchError as error:
         _fail(str(error), EXIT_ERROR)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), EXIT_ERROR)
+        _fail(describe(error), EXIT_ERROR)

@@ -31,8 +31,9 @@ def _command(context: click.Context) -> Iterator[str]:
             yield f".TP\n.B {_roff(record[0])}\n{_roff(record[1])}"
     yield f".PP\n{_roff(command.epilog or '')}"
     if isinstance(command, click.Group):
-        for name, part in sorted(command.commands.items()):
-            yield from _command(click.Context(part, context, name))
+        for name in command.list_commands(context):
+            if part := command.get_command(context, name):
+                yield from _command(click.Context(part, context, name))
 
 
 def page() -> Iterator[str]:

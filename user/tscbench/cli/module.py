@@ -4,12 +4,12 @@ from tscbench.errors import TscbenchError
 from tscbench.targets import build, dkms, kernels, modules, native
 
 
-@click.group(epilog="Example: sudo tscbench module load")
-def module() -> None:
+@click.group("module", epilog="Example: sudo tscbench module load")
+def command() -> None:
     """Install the module, put it into the running kernel, or take it out."""
 
 
-@module.command(epilog="Example: sudo tscbench module install")
+@command.command(epilog="Example: sudo tscbench module install")
 def install() -> None:
     """Install the module through DKMS, which rebuilds and signs it for each new kernel."""
     dkms.install(kernels.running().release)
@@ -17,7 +17,7 @@ def install() -> None:
     click.echo(f"installed tscbench {native.version()}{advice}", err=True)
 
 
-@module.command(epilog="Example: sudo tscbench module remove")
+@command.command(epilog="Example: sudo tscbench module remove")
 def remove() -> None:
     """Take the module out of DKMS, for every kernel."""
     if not (versions := dkms.remove()):
@@ -25,7 +25,7 @@ def remove() -> None:
     click.echo(f"removed tscbench {', '.join(versions)}", err=True)
 
 
-@module.command(epilog="Example: sudo tscbench module load")
+@command.command(epilog="Example: sudo tscbench module load")
 def load() -> None:
     """Build the module for the running kernel, if need be, and load it."""
     if modules.is_loaded():
@@ -34,7 +34,7 @@ def load() -> None:
         modules.load(modules.ours())
 
 
-@module.command(epilog="Example: sudo tscbench module unload")
+@command.command(epilog="Example: sudo tscbench module unload")
 def unload() -> None:
     """Unload the module, unless a snippet's module or an open debugfs file holds it."""
     if not modules.is_loaded():
@@ -43,7 +43,7 @@ def unload() -> None:
     modules.unload(modules.NAME)
 
 
-@module.command(epilog="Example: make -C KDIR M=$PWD $(tscbench module flags)")
+@command.command(epilog="Example: make -C KDIR M=$PWD $(tscbench module flags)")
 @click.option("--kernel", metavar="KERNEL", help="As for --target vm. Default: the running one.")
 def flags(kernel: str | None) -> None:
     """Print what kbuild needs for a module that has snippets."""

@@ -1,25 +1,21 @@
-"""Prints analyses. NumPy and SciPy load only here, so `list` and `--help` are spared them."""
+"""Prints warnings and answers. NumPy and SciPy load late, so that `list` and `--help` are quick."""
 
-import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
-from tscbench.amount import Amount
+from tscbench.model.recording import Recording
+from tscbench.model.request import Judging
 from tscbench.render.text import printable
-from tscbench.result import Recording
 
 if TYPE_CHECKING:
-    from tscbench.analysis.comparison import Comparison
+    from tscbench.analysis.compare.comparison import Comparison
     from tscbench.analysis.summary import Summary
 
 _GATE_CODES = {"passed": 0, "failed": 3, "undecided": 4}
-
-
-class Judging(NamedTuple):
-    threshold: Amount | None = None
-    limit: Amount | None = None
+_NO_LIMITS = Judging()
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -27,8 +23,8 @@ def warn(warnings: Iterable[str]) -> None:
         click.echo(f"warning: {printable(warning)}", err=True)
 
 
-def emit(output: str | dict[str, object], warnings: Iterable[str] = ()) -> None:
-    click.echo(printable(output) if isinstance(output, str) else json.dumps(output, indent=2))
+def emit(text: str, warnings: Iterable[str] = ()) -> None:
+    click.echo(printable(text))
     warn(warnings)
 
 
@@ -36,54 +32,70 @@ def exit_code(comparison: "Comparison") -> int:
     return _GATE_CODES[comparison.gate.outcome] if comparison.gate else 0
 
 
-def print_calibration(recording: Recording, as_json: bool) -> bool:
-    """Returns whether it is one."""
-    from tscbench.analysis.calibration import calibrate
-    from tscbench.render import calibration, overview
+@dataclass(frozen=True)
+class Printer:
+    as_json: bool
+    verbose: bool = False
+    # Draws each distribution, and lists all findings.
+    drawing: bool = False
 
-    if not recording.is_calibration or not (found := calibrate(recording)).methods:
-        return False
-    emit(
-        calibration.as_json(found) if as_json else calibration.as_text(found),
-        overview.warnings_of([chain.result for chain in found.chains]),
-    )
-    return True
+    def calibration(self, recording: Recording) -> bool:
+        """Returns whether the recording is one."""
+        if not recording.is_calibration:
+            return False
+        from tscbench.analysis.calibration.timer import calibrate
+        from tscbench.render import calibration, overview
+        from tscbench.render.shapes import to_json
+        from tscbench.render.shapes.calibration import of_calibration
+
+        if not (found := calibrate(recording)).methods:
+            return False
+        emit(
+            to_json(of_calibration(found)) if self.as_json else calibration.as_text(found),
+            overview.warnings_of([chain.result for chain in found.chains]),
+        )
+        return True
+
+    def recording(self, recording: Recording, judging: Judging = _NO_LIMITS) -> int:
+        """Of a measurement that has just ended. Returns the exit code."""
+        from tscbench.analysis.summary import summarize
+
+        return 0 if self.calibration(recording) else self.summary(summarize(recording), judging)
+
+    def summary(self, summary: "Summary", judging: Judging = _NO_LIMITS) -> int:
+        """Returns the exit code."""
+        from tscbench.analysis.compare.gate import judge_run
+        from tscbench.render import brief, comparison, overview
+
+        compared = judge_run(summary, judging)
+        variants = compared if compared.pairs or compared.unpaired else None
+        warnings, findings = brief.notes(summary)
+        emit(
+            _json(summary, variants) if self.as_json else self._text(summary, variants, findings),
+            (overview.warnings(summary) if self.verbose else warnings)
+            + comparison.warnings(compared),
+        )
+        return exit_code(compared)
+
+    def _text(self, summary: "Summary", variants: "Comparison | None", findings: list[str]) -> str:
+        from tscbench.render import brief, comparison, explanation, imported, results
+
+        tables = imported if not summary.machine else results if self.verbose else brief
+        sections: list[str] = [tables.as_text(summary)]
+        if self.drawing:
+            sections.append(explanation.in_full(summary))
+        elif self.verbose:
+            sections.append(explanation.surprises(summary))
+        else:
+            sections[0] += "".join(f"\n- {text}" for text in findings)
+        if variants:
+            sections.append(comparison.as_text(variants))
+        return "\n\n".join(filter(None, sections))
 
 
-def print_summary(summary: "Summary", as_json: bool, judging: Judging, drawing: bool) -> int:
-    """Returns the exit code."""
-    from tscbench.analysis.comparison import within_run
-    from tscbench.analysis.gate import with_gate
-    from tscbench.render import (
-        comparison,
-        comparison_json,
-        explanation,
-        imported,
-        overview,
-        results,
-        results_json,
-    )
+def _json(summary: "Summary", variants: "Comparison | None") -> str:
+    from tscbench.render.shapes import to_json
+    from tscbench.render.shapes.comparison import of_comparison
+    from tscbench.render.shapes.results import of_summary
 
-    compared = with_gate(within_run(summary, judging.threshold), judging.limit)
-    warnings = overview.warnings(summary) + comparison.warnings(compared)
-    has_variants = compared.pairs or compared.unpaired
-    if as_json:
-        verdicts = comparison_json.as_json(compared) if has_variants else {}
-        emit(verdicts | results_json.as_json(summary), warnings)
-    else:
-        sections = [
-            results.as_text(summary) if summary.machine else imported.as_text(summary),
-            explanation.in_full(summary) if drawing else explanation.surprises(summary),
-            comparison.as_text(compared) if has_variants else "",
-        ]
-        emit("\n\n".join(filter(None, sections)), warnings)
-    return exit_code(compared)
-
-
-def print_recording(recording: Recording, as_json: bool, judging: Judging) -> int:
-    """Of a measurement that has just ended. Returns the exit code."""
-    from tscbench.analysis.summary import summarize
-
-    if print_calibration(recording, as_json):
-        return 0
-    return print_summary(summarize(recording), as_json, judging, drawing=False)
+    return to_json(*([of_comparison(variants)] if variants else []), of_summary(summary))

@@ -3,15 +3,14 @@ from pathlib import Path
 
 import click
 
-from tscbench.amount import Amount
-from tscbench.cli.options import column_option, threshold_option
+from tscbench.cli.options import column_option, option_for
 from tscbench.cli.printing import warn
-from tscbench.cli.sides import read_side
 from tscbench.errors import TscbenchError
 from tscbench.formats import output_file
+from tscbench.model.request import Judging
 
 
-@click.command(epilog="Example: tscbench report before.jsonl after.jsonl -o report.html")
+@click.command("report", epilog="Example: tscbench report before.jsonl after.jsonl -o report.html")
 @click.argument("words", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path),
@@ -24,23 +23,25 @@ from tscbench.formats import output_file
 @click.option(
     "--plot-format", type=click.Choice(["svg", "png"]), default="svg", help="Default: svg."
 )
-@threshold_option
+@option_for("threshold", Judging.settings()["threshold"])
 @column_option
-def report(
+def command(
     words: tuple[str, ...],
     output: Path | None,
     folder: Path | None,
     plot_format: str,
-    threshold: Amount | None,
     column: str | None,
+    **given: object,
 ) -> None:
     """Write one HTML page, which works offline, with the verdict and the figures.
 
     Several files are compared with the first, as by 'compare'.
     """
-    from tscbench.analysis.comparison import across_files, within_run
+    from tscbench.analysis.compare.comparison import across_files, within_run
+    from tscbench.reading import read_side
     from tscbench.render.report.page import Report
 
+    threshold = Judging.of(given).threshold
     sides = [read_side(word, column) for word in words]
     files = [pair for side in sides for pair in zip(side.files, side.summaries, strict=True)]
     output = output or (None if folder else Path("report.html"))
@@ -59,4 +60,4 @@ def report(
         for number, plot in enumerate(page.plots, 1):
             name = re.sub(r"[^A-Za-z0-9_]+", "-", f"{plot.kind} {plot.subject[:60]}").strip("-")
             output_file.write(folder / f"{number:02}-{name}.{plot_format}", plot.image(plot_format))
-    warn(notes + [f"{name}: {text}" for name, summary in files for text in summary.warnings])
+    warn(notes + [warning for side in sides for warning in side.warnings])

@@ -36,7 +36,7 @@ def _undo(journal: Journal) -> None:
         )
 
 
-def _target(root: Path, cpu: int | None) -> knobs.Target:
+def _tuning(root: Path, cpu: int | None) -> knobs.Tuning:
     view = View(survey.facts(root))
     choice.require_online(view, cpu)
     if not view.online:
@@ -44,22 +44,22 @@ def _target(root: Path, cpu: int | None) -> knobs.Target:
     if cpu is None:
         lost = survey.recall_noise() if root.samefile("/") else {}
         cpu = choice.quietest(choice.candidates(view, view.online), lost)
-    target = knobs.Target(root, view, cpu)
-    if not cpu or not target.housekeepers:
+    tuning = knobs.Tuning(root, view, cpu)
+    if not cpu or not tuning.housekeepers:
         raise TscbenchError(
             f"CPU {cpu} has to do the housekeeping; give --cpu another, on a machine with several"
         )
-    return target
+    return tuning
 
 
-def _advise(target: knobs.Target, changes: list[Change]) -> None:
+def _advise(tuning: knobs.Tuning, changes: list[Change]) -> None:
     if untouched := [name for name in knobs.NAMES if name not in {one.knob for one in changes}]:
         emit(f"as they should be, or not to be had here: {', '.join(untouched)}")
     if any(change.path == RESERVE for change in changes):
-        emit(f"only root can measure on CPU {target.cpu} while the cpuset holds it")
-    if 0 in target.view.siblings(target.cpu):
-        warn([f"CPU {target.cpu} shares its core with CPU 0, which stays; prefer another --cpu"])
-    if parameters := knobs.boot_parameters(target.view, target.cpu):
+        emit(f"only root can measure on CPU {tuning.cpu} while the cpuset holds it")
+    if 0 in tuning.view.siblings(tuning.cpu):
+        warn([f"CPU {tuning.cpu} shares its core with CPU 0, which stays; prefer another --cpu"])
+    if parameters := knobs.boot_parameters(tuning.view, tuning.cpu):
         emit(f"for the rest, add this to the kernel's command line and reboot:\n  {parameters}")
 
 
@@ -67,18 +67,18 @@ def _preview(journal: Journal, root: Path, cpu: int | None, undo: bool) -> None:
     if (pending := journal.pending()) or undo:
         _print("would restore", pending[::-1], back=True)
     if not undo:
-        target = _target(root, cpu)
-        changes = knobs.plan(target)
-        _print(f"would change, for CPU {target.cpu} as it is now", changes)
-        _advise(target, changes)
+        tuning = _tuning(root, cpu)
+        changes = knobs.plan(tuning)
+        _print(f"would change, for CPU {tuning.cpu} as it is now", changes)
+        _advise(tuning, changes)
 
 
-@click.command(epilog="Example: sudo tscbench tune --cpu 3")
+@click.command("tune", epilog="Example: sudo tscbench tune --cpu 3")
 @one_cpu_option
 @click.option("--dry-run", is_flag=True, help="Only show the changes.")
 @click.option("--undo", is_flag=True, help="Put back the values from before the first tune.")
 @root_option
-def tune(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
+def command(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
     """Quieten one CPU, until --undo or a reboot.
 
     It sets the governor, turbo, idle states, IRQ and workqueue affinity, the NMI watchdog,
@@ -89,7 +89,7 @@ def tune(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
     journal = Journal(root)
     # A mistyped CPU must not cost the tuning that is in place.
     if cpu is not None and not any(f"/cpu{cpu}/online" in one.path for one in journal.pending()):
-        _target(root, cpu)
+        _tuning(root, cpu)
     if dry_run:
         _preview(journal, root, cpu, undo)
         return
@@ -100,10 +100,10 @@ def tune(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
             _undo(journal)
         if undo:
             return
-        target = _target(root, cpu)
-        outcomes = journal.apply(knobs.plan(target))
-    _print(f"changed, for CPU {target.cpu}", _done(outcomes))
+        tuning = _tuning(root, cpu)
+        outcomes = journal.apply(knobs.plan(tuning))
+    _print(f"changed, for CPU {tuning.cpu}", _done(outcomes))
     warn(f"{change.path} is unchanged: {why}" for change, why in outcomes if why)
-    _advise(target, _done(outcomes))
+    _advise(tuning, _done(outcomes))
     if outcomes and not _done(outcomes):
         raise TscbenchError("no setting could be changed; in a container, tune its host")

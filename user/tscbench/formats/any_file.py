@@ -1,15 +1,17 @@
 """Tells what kind of file it is, and reads it."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 from tscbench.errors import TscbenchError
-from tscbench.formats import columns, paoloni_log, result_file, time_bench
+from tscbench.formats import columns, compressed, paoloni_log, result_file, time_bench
 from tscbench.formats.prefixes import Unwrapped
-from tscbench.logs import Log
-from tscbench.result import Recording
+from tscbench.model.logs import Log
+from tscbench.model.recording import Recording
 
 LARGEST_FILE, LARGEST_LOG = 16 << 30, 128 << 20
 _RECORD = re.compile(r'\{\s*"type"\s*:\s*"|"type"\s*:\s*"(header|ensemble)"')
@@ -24,7 +26,19 @@ def read(path: Path, column: str | None = None, all_samples: bool = False) -> Re
             f"{path} is over {LARGEST_FILE >> 30} GiB; measure fewer snippets at a time, "
             "or leave --raw out"
         )
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open("rb") as stored:
+        if not stored.peek().startswith(compressed.MAGIC):
+            return _parse(stored, path, column, all_samples)
+        unpacked = compressed.Unpacked(stored, LARGEST_FILE)
+        content = _parse(io.BufferedReader(unpacked), path, column, all_samples)
+    # A result file shows by itself that it is partial. A log might end in half a number.
+    if unpacked.cut_short and isinstance(content, Log):
+        raise TscbenchError(f"{path} is cut short, so it cannot be unpacked; copy it again")
+    return content
+
+
+def _parse(stream: BinaryIO, path: Path, column: str | None, all_samples: bool) -> Recording | Log:
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as file:
         head: list[str] = []
         size = 0
         while block := file.read(_LONGEST_LINE):

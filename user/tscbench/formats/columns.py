@@ -10,7 +10,8 @@ from itertools import chain, islice, pairwise
 
 from tscbench.errors import TscbenchError
 from tscbench.formats import cells, prefixes
-from tscbench.logs import Column, Log
+from tscbench.model.logs import Column, Log
+from tscbench.model.unit import Unit
 from tscbench.words import list_briefly
 
 MOST_VALUES = 10_000_000
@@ -18,17 +19,17 @@ _LINES_TO_SNIFF = 200
 _SAMPLES = re.compile(r"tick|cycle|tsc|latenc|duration|elapsed|delta", re.I)
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)\W*", re.I)
 _UNITS = {
-    "ticks": "ticks?|cycles?",
-    "ns": "ns|nsecs?|nanoseconds?",
-    "us": "[uµμ]s|usecs?|microseconds?",
-    "ms": "ms|msecs?|milliseconds?",
-    "s": "s|secs?|seconds?",
-    "instructions": "instructions?|insns?",
+    Unit.TICKS: "ticks?|cycles?",
+    Unit.NS: "ns|nsecs?|nanoseconds?",
+    Unit.US: "[uµμ]s|usecs?|microseconds?",
+    Unit.MS: "ms|msecs?|milliseconds?",
+    Unit.S: "s|secs?|seconds?",
+    Unit.INSTRUCTIONS: "instructions?|insns?",
 }
 _UNIT_CELL = re.compile(rf"-*|%|[\[(].*|{'|'.join(_UNITS.values())}", re.I)
 
 
-def _unit(words: str) -> str | None:
+def _unit(words: str) -> Unit | None:
     for unit, spellings in _UNITS.items():
         if re.search(rf"(?<![^\W_])(?<!')({spellings})(?![^\W_])", words, re.I):
             return unit
@@ -104,7 +105,7 @@ class _Layout:
         beside = "" if self.labelled else " ".join(self._words)
         above = self._preamble * (len(self.places) == 1)
         return Column(
-            title or usual, _unit(f"{title} {unit} {beside}") or _unit(above) or "ticks", values
+            title or usual, _unit(f"{title} {unit} {beside}") or _unit(above) or Unit.TICKS, values
         )
 
 

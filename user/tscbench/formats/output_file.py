@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
+from tscbench.formats import compressed
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def writing(
         raise _cannot_write(path, error) from error
     intact = True
 
-    def append(line: bytes) -> None:
+    def append_plainly(line: bytes) -> None:
         nonlocal intact
         try:
             while line:
@@ -35,7 +36,7 @@ def writing(
             raise _cannot_write(path, error) from error
 
     try:
-        with file:
+        with file, compressed.packing(path, append_plainly) as append:
             yield append
     finally:
         if not in_place:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tscbench.errors import TscbenchError
 from tscbench.formats.prefixes import Unwrapped, spelled
-from tscbench.logs import TOTALS, Log, PaoloniRun, Row
+from tscbench.model.logs import TOTALS, Log, PaoloniRun, Row
 from tscbench.words import list_briefly
 
 SIGNATURE = re.compile(r"loop_size\s*:|variance\s*\(cycles\)")

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from tscbench.errors import TscbenchError
-from tscbench.result import FORMAT, Ensemble, Header, Recording, decode
+from tscbench.model.recording import Recording
+from tscbench.model.records import FORMAT, Ensemble, Header, decode
 
 
 def parse(lines: Iterable[str], name: str, all_samples: bool = False) -> Recording:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tscbench.errors import TscbenchError
 from tscbench.formats.prefixes import Unwrapped, spelled
-from tscbench.logs import Log, Loop
+from tscbench.model.logs import Log, Loop
 from tscbench.words import list_briefly
 
 SIGNATURE = re.compile(r"Per\s+elem|time_bench:|cycles\(tsc\)")

@@ -30,7 +30,7 @@ class Change(msgspec.Struct, frozen=True):
     kind: Literal["file", "folder"] = "file"
 
 
-class Target:
+class Tuning:
     def __init__(self, root: Path, view: View, cpu: int) -> None:
         self.view, self.cpu, self._root = view, cpu, root
         # CPU 0 cannot go offline.
@@ -50,48 +50,48 @@ class Target:
             yield Change(knob, path, new, old)
 
 
-def _frequency(target: Target) -> Iterator[Change]:
-    governor = f"{CPUS}/cpu{target.cpu}/cpufreq/scaling_governor"
-    yield from target.set("governor", governor, "performance")
-    yield from target.set("turbo", NO_TURBO, "1")
-    yield from target.set("turbo", BOOST, "0")
+def _frequency(tuning: Tuning) -> Iterator[Change]:
+    governor = f"{CPUS}/cpu{tuning.cpu}/cpufreq/scaling_governor"
+    yield from tuning.set("governor", governor, "performance")
+    yield from tuning.set("turbo", NO_TURBO, "1")
+    yield from tuning.set("turbo", BOOST, "0")
 
 
-def _idle(target: Target) -> Iterator[Change]:
-    for state in target.view.deep_idle_states(target.cpu):
-        yield from target.set("idle state", f"{state}/disable", "1")
+def _idle(tuning: Tuning) -> Iterator[Change]:
+    for state in tuning.view.deep_idle_states(tuning.cpu):
+        yield from tuning.set("idle state", f"{state}/disable", "1")
 
 
-def _affinities(target: Target) -> Iterator[Change]:
-    for irq, cpus in target.view.irqs.items():
-        if cpus & target.core:
-            rest = as_list((cpus - target.core) & target.others or target.housekeepers)
-            yield from target.set("IRQ affinity", f"/proc/irq/{irq}/smp_affinity_list", rest)
+def _affinities(tuning: Tuning) -> Iterator[Change]:
+    for irq, cpus in tuning.view.irqs.items():
+        if cpus & tuning.core:
+            rest = as_list((cpus - tuning.core) & tuning.others or tuning.housekeepers)
+            yield from tuning.set("IRQ affinity", f"/proc/irq/{irq}/smp_affinity_list", rest)
     masks = {"IRQ affinity": "/proc/irq/default_smp_affinity", "workqueues": WORKQUEUES}
     for knob, path in masks.items():
-        if (cpus := cpu_mask(target.read(path))) & target.core:
-            yield from target.set(knob, path, as_mask(cpus & target.others or target.housekeepers))
+        if (cpus := cpu_mask(tuning.read(path))) & tuning.core:
+            yield from tuning.set(knob, path, as_mask(cpus & tuning.others or tuning.housekeepers))
 
 
-def _watchdog(target: Target) -> Iterator[Change]:
-    return target.set("NMI watchdog", f"{KERNEL}/nmi_watchdog", "0")
+def _watchdog(tuning: Tuning) -> Iterator[Change]:
+    return tuning.set("NMI watchdog", f"{KERNEL}/nmi_watchdog", "0")
 
 
-def _cpuset(target: Target) -> Iterator[Change]:
-    controllers = (target.read(f"{CGROUPS}/cgroup.controllers") or "").split()
-    if "cpuset" not in controllers or target.cpu in target.view.isolated:
+def _cpuset(tuning: Tuning) -> Iterator[Change]:
+    controllers = (tuning.read(f"{CGROUPS}/cgroup.controllers") or "").split()
+    if "cpuset" not in controllers or tuning.cpu in tuning.view.isolated:
         return
     delegated = f"{CGROUPS}/cgroup.subtree_control"
-    if "cpuset" not in (target.read(delegated) or "").split():
+    if "cpuset" not in (tuning.read(delegated) or "").split():
         yield Change("cpuset", delegated, "+cpuset", "-cpuset")
     yield Change("cpuset", RESERVE, "created", None, "folder")
-    yield Change("cpuset", f"{RESERVE}/cpuset.cpus", str(target.cpu), None)
+    yield Change("cpuset", f"{RESERVE}/cpuset.cpus", str(tuning.cpu), None)
     yield Change("cpuset", f"{RESERVE}/cpuset.cpus.partition", "isolated", "member")
 
 
-def _siblings(target: Target) -> Iterator[Change]:
-    for cpu in sorted(target.siblings):
-        yield from target.set("SMT sibling", f"{CPUS}/cpu{cpu}/online", "0")
+def _siblings(tuning: Tuning) -> Iterator[Change]:
+    for cpu in sorted(tuning.siblings):
+        yield from tuning.set("SMT sibling", f"{CPUS}/cpu{cpu}/online", "0")
 
 
 # Undone in reverse. A sibling goes last, as its own settings vanish with it.
@@ -102,8 +102,8 @@ NAMES = (
 )  # fmt: skip
 
 
-def plan(target: Target) -> list[Change]:
-    return [change for knob in _KNOBS for change in knob(target)]
+def plan(tuning: Tuning) -> list[Change]:
+    return [change for knob in _KNOBS for change in knob(tuning)]
 
 
 def boot_parameters(view: View, cpu: int) -> str:

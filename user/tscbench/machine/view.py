@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
 
-from tscbench.result import Facts
+from tscbench.model.records import Facts
 
 CPUS = "/sys/devices/system/cpu"
 KERNEL = "/proc/sys/kernel"

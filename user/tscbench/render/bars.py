@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tscbench.analysis.distribution import Histogram
-from tscbench.analysis.modes import infer_step
-from tscbench.analysis.rounds import Floats, Integers
+from tscbench.analysis.estimate.distribution import Histogram
+from tscbench.analysis.estimate.rounds import Floats, Integers
+from tscbench.analysis.findings.modes import infer_step
 from tscbench.analysis.summary import Result, Summary
 
 _TAIL = 0.001

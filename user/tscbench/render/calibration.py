@@ -1,11 +1,8 @@
 """The output of `calibrate`."""
 
-from dataclasses import asdict
-
-from tscbench.analysis.calibration import Calibration, Method
+from tscbench.analysis.calibration.timer import ERRORS, Calibration, Method
 from tscbench.render.text import TOTALS_HEADINGS, UNAVAILABLE, heading, number, table, totals_cells
 
-_ERRORS = {"5%": 0.05, "1%": 0.01}
 _ANSWERS = {True: "yes", False: "no", None: UNAVAILABLE}
 
 
@@ -48,14 +45,14 @@ def _limits(calibration: Calibration, method: Method) -> list[str]:
     return lines + [
         f"shortest body for one sample at {name}: {method.shortest_body(error)} ticks "
         f"({method.shortest_body_without_outliers(error)} without outliers)"
-        for name, error in _ERRORS.items()
+        for name, error in ERRORS.items()
     ]
 
 
 def as_text(calibration: Calibration) -> str:
     machine = calibration.machine
     tsc = f"TSC: {machine.tsc_hz / 1e6:.2f} MHz, with a step of {machine.tsc_step:.3g} in ticks"
-    if calibration.unit == "instructions":
+    if calibration.unit.is_exact:
         tsc += "; a tick is an instruction"
     best = next(m for m in calibration.methods if m.name == calibration.recommended)
     return "\n".join([
@@ -66,40 +63,3 @@ def as_text(calibration: Calibration) -> str:
         f"recommended method: {best.name}" + ("" if best.valid else " (not valid here)"),
         *calibration.advice,
     ])  # fmt: skip
-
-
-def _method_as_json(method: Method) -> dict[str, object]:
-    return {
-        "method": method.name,
-        "offset": method.offset,
-        "valid": method.valid,
-        "total_samples": method.samples,
-        **asdict(method.totals),
-        "inlier_variance": method.inlier_variance,
-        "shortest_ticks": {name: method.shortest_body(error) for name, error in _ERRORS.items()},
-    }
-
-
-def as_json(calibration: Calibration) -> dict[str, object]:
-    return {
-        "target": calibration.target,
-        "unit": calibration.unit,
-        "emulated": calibration.machine.emulated,
-        "partial": calibration.partial,
-        "tsc_hz": calibration.machine.tsc_hz,
-        "tsc_step": calibration.machine.tsc_step,
-        "recommended": calibration.recommended,
-        "methods": [_method_as_json(method) for method in calibration.methods],
-        "stores": asdict(calibration.stores) if calibration.stores else None,
-        "estimator_resolution": calibration.estimator_resolution,
-        "chains": [
-            {
-                "snippet": chain.result.identity.snippet,
-                "known": chain.known,
-                "cost": asdict(chain.result.cost.net),
-                "agrees": chain.agrees,
-            }
-            for chain in calibration.chains
-        ],
-        "advice": calibration.advice,
-    }

@@ -2,9 +2,10 @@
 
 import textwrap
 from collections import Counter
+from dataclasses import replace
 
-from tscbench.analysis.comparison import Comparison, Pair
-from tscbench.analysis.cost import Interval
+from tscbench.analysis.compare.comparison import Comparison, Pair
+from tscbench.model.interval import Interval
 from tscbench.render.labels import labels
 from tscbench.render.text import UNAVAILABLE, one_line, table
 from tscbench.words import each_once, list_briefly
@@ -61,7 +62,7 @@ def pair_labels(comparison: Comparison) -> list[str]:
 
 def tables(comparison: Comparison) -> list[tuple[str, list[list[str]], str]]:
     """For each variant: a title, rows of HEADINGS and then the two intervals, and the mean."""
-    exact, sides = comparison.unit == "instructions", comparison.sides
+    exact, sides = comparison.unit.is_exact, comparison.sides
     named = list(zip(pair_labels(comparison), comparison.pairs, strict=True))
     variants = comparison.variants
     found = []
@@ -112,7 +113,7 @@ def remarks(comparison: Comparison) -> list[str]:
         )
     # Beside the paired ones, so that a label says what keeps them apart.
     identities = [one for _, one in comparison.unpaired] + [p.baseline for p in comparison.pairs]
-    names = labels([identity._replace(module="") for identity in identities])
+    names = labels([replace(identity, module="") for identity in identities])
     for place in dict.fromkeys(place for place, _ in comparison.unpaired):
         lone = [
             name if comparison.sides else f"{one.module}:{name}"

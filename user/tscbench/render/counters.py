@@ -1,7 +1,7 @@
 """The table of events."""
 
-from tscbench.analysis.cost import Interval
 from tscbench.analysis.summary import Summary
+from tscbench.model.interval import Interval
 from tscbench.render.labels import named
 from tscbench.render.text import one_line, significant, table
 

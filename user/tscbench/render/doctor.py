@@ -1,9 +1,9 @@
 """The output of `doctor`."""
 
 import textwrap
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from tscbench.analysis.noise import Noise
+from tscbench.analysis.calibration.noise import Noise
 from tscbench.machine.checks import Finding
 from tscbench.render.text import one_line, table
 
@@ -55,7 +55,3 @@ def as_text(diagnosis: Diagnosis) -> str:
         [*_noise(diagnosis), f"best CPU: {diagnosis.best_cpu}, which 'run' takes by default"],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
-
-
-def as_json(diagnosis: Diagnosis) -> dict[str, object]:
-    return asdict(diagnosis)

@@ -1,13 +1,14 @@
 """The tables for other tools' logs."""
 
 from tscbench.analysis.summary import Result, Summary
+from tscbench.model.unit import Unit
 from tscbench.render.labels import named
 from tscbench.render.text import TOTALS_HEADINGS, number, table, totals_cells
 
 Named = list[tuple[str, Result]]
 
 
-def _paoloni(results: Named, unit: str) -> list[str]:
+def _paoloni(results: Named, unit: Unit) -> list[str]:
     rows = [["log", "ensembles", "offset", "minimums", *TOTALS_HEADINGS]]
     for label, result in results:
         minimums = [row.minimum for row in result.rows]
@@ -18,7 +19,7 @@ def _paoloni(results: Named, unit: str) -> list[str]:
     return [f"Paoloni's figures, gross, in {unit}:", *table(rows)]
 
 
-def _time_bench(results: Named, unit: str) -> list[str]:
+def _time_bench(results: Named, unit: Unit) -> list[str]:
     rows = [["loop", unit, "ns", "calls"]] + [
         [
             label, number(result.cost.net.value, 2 * bool(result.gross.count)),
@@ -29,7 +30,7 @@ def _time_bench(results: Named, unit: str) -> list[str]:
     return ["The mean of a loop (throughput), with no interval:", *table(rows)]
 
 
-def _column(results: Named, unit: str) -> list[str]:
+def _column(results: Named, unit: Unit) -> list[str]:
     rows = [["column", "cost", "samples", "min", "mean", "sd", "p99"]]
     for label, result in results:
         gross = result.gross

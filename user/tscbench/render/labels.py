@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from tscbench.analysis.rounds import Identity
 from tscbench.analysis.summary import Result
+from tscbench.model.identity import Identity
 from tscbench.render.text import one_line
 
 _SETTINGS = ("method", "context", "cpu", "batch", "cache")

@@ -1,10 +1,12 @@
-"""The tables of `run`, `probe` and `show`."""
+"""The tables of `run`, `probe` and `show` with --verbose."""
 
 import math
 
-from tscbench.analysis.cost import GOAL_CYCLES, GOAL_SHARE, Interval
+from tscbench.analysis.estimate.cost import GOAL_CYCLES, GOAL_SHARE
+from tscbench.analysis.findings.sweep import Line
 from tscbench.analysis.summary import Result, Summary
-from tscbench.analysis.sweep import Line
+from tscbench.model.interval import Interval
+from tscbench.model.unit import Unit
 from tscbench.render import counters
 from tscbench.render.labels import at_most, labels, named, setting
 from tscbench.render.text import TOTALS_HEADINGS, bounds_of, heading, number, table, totals_cells
@@ -24,7 +26,7 @@ _REASONS = {
 }
 
 
-def _what_is_timed(results: list[Result]) -> str:
+def what_is_timed(results: list[Result]) -> str:
     if results[0].probe:
         return "one live call, less the probe's own"
     if batches := {str(r.identity.batch) for r in results if r.identity.batch > 1}:
@@ -32,14 +34,18 @@ def _what_is_timed(results: list[Result]) -> str:
     return "one execution alone (latency)"
 
 
+def decimals_for(result: Result) -> int:
+    size = abs(result.cost.net.value or result.cost.ticks.value or 0)
+    return int(size % 1 != 0 if result.unit.is_exact else size < 1000)
+
+
 def _costs(summary: Summary) -> list[str]:
-    timed = summary.unit != "instructions"
-    units = [summary.unit, "ticks", "ns"] if timed else [summary.unit]
+    timed = not summary.unit.is_exact
+    units = [summary.unit, Unit.TICKS, Unit.NS] if timed else [summary.unit]
     rows = [["snippet", *units, "min", "mean", "sd", "p99"]]
     for label, result in named(summary.results):
         costs = [result.cost.net, result.cost.ticks, result.cost.ns][: len(units)]
-        size = abs(result.cost.net.value or result.cost.ticks.value or 0)
-        decimals = int(size < 1000 if timed else size % 1 != 0)
+        decimals = decimals_for(result)
         gross, values = result.gross, [number(cost.value, decimals) for cost in costs]
         rows.append([
             label, at_most(result) + values[0], *values[1:], str(gross.minimum),
@@ -48,7 +54,7 @@ def _costs(summary: Summary) -> list[str]:
         if any(bounds := [bounds_of(cost, decimals) for cost in costs]):
             rows.append(["", *bounds])
     return [
-        f"Net cost [95% interval] of {_what_is_timed(summary.results)},",
+        f"Net cost [95% interval] of {what_is_timed(summary.results)},",
         f"then whole windows, gross, in {summary.gross_unit}:",
         *table(rows),
     ]
@@ -76,7 +82,7 @@ def line_text(line: Line) -> str:
     return f"param {line.first} to {line.last}: {fixed} fixed, {each} a unit"
 
 
-def _sweeps(summary: Summary) -> list[str]:
+def sweeps(summary: Summary) -> list[str]:
     lines = []
     names = labels([sweep.identity for sweep in summary.sweeps])
     for name, sweep in zip(names, summary.sweeps, strict=True):
@@ -109,10 +115,10 @@ def _events(summary: Summary) -> list[str]:
     shown = [
         name
         for name in _EVENT_HEADINGS
-        if name in ("nmis", "smis") or any(r.events[name] is not None for r in results)
+        if name in ("nmis", "smis") or any(getattr(r.events, name) is not None for r in results)
     ]
     rows = [["snippet", "first", *(_EVENT_HEADINGS[name] for name in shown)]] + [
-        [label, number(result.first), *(number(result.events[name]) for name in shown)]
+        [label, number(result.first), *(number(getattr(result.events, name)) for name in shown)]
         for label, result in named(results)
     ]
     return [
@@ -159,7 +165,7 @@ def as_text(summary: Summary) -> str:
                 _costs,
                 _paths,
                 counters.section,
-                _sweeps,
+                sweeps,
                 _paper,
                 *([_calls] if live else [_events, _sampling]),
             )

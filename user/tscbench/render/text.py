@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tscbench.result import Machine
+from tscbench.model.interval import Interval
+from tscbench.model.records import Machine
+from tscbench.targets.target import named
 
 if TYPE_CHECKING:
-    from tscbench.analysis.cost import Interval
-    from tscbench.analysis.paoloni import Totals
+    from tscbench.analysis.estimate.paoloni import Totals
 
 UNAVAILABLE = "n/a"
+PARTIAL = "partial: the measurement was cut short"
 TOTALS_HEADINGS = ["spurious", "total var", "max dev", "var of var", "var of min"]
-_TARGETS = {
-    "kernel": "in the module",
-    "user": "in a pinned process",
-    "vm": "in the module under QEMU",
-}
 
 
 def printable(text: str) -> str:
@@ -33,7 +30,7 @@ def significant(value: float | None) -> str:
     return f"{value:z.4g}" if abs(value) < 1000 else f"{value:.0f}"
 
 
-def bounds_of(interval: "Interval", decimals: int) -> str:
+def bounds_of(interval: Interval, decimals: int) -> str:
     if interval.low == interval.high:
         return ""
     return f"[{number(interval.low, decimals)}, {number(interval.high, decimals)}]"
@@ -61,10 +58,10 @@ def table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str
     ]
 
 
+def target_line(target: str, machine: Machine) -> str:
+    return f"target: {target}, {named(target).place}" + " (emulated)" * machine.emulated
+
+
 def heading(target: str, machine: Machine, partial: bool) -> list[str]:
-    emulated = " (emulated)" if machine.emulated else ""
-    lines = [
-        f"target: {target}, {_TARGETS.get(target, 'unknown to this version')}{emulated}",
-        f"machine: {machine.model}, Linux {machine.kernel}",
-    ]
-    return [*lines, "partial: the measurement was cut short"] if partial else lines
+    lines = [target_line(target, machine), f"machine: {machine.model}, Linux {machine.kernel}"]
+    return lines + [PARTIAL] * partial

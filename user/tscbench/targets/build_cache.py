@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from tscbench.targets import cache
+from tscbench.targets import cache, tools
 
 _MOST_BYTES = 256 << 20
 _BUILD_VARIABLES = re.compile(r"K\w+FLAGS|C?PATH|C_INCLUDE_PATH|LLVM|CROSS_COMPILE")
@@ -87,12 +86,12 @@ def reuse_or_make(
     if kept := _recall(entry, folder):
         for product, content in zip(products, kept.products, strict=True):
             product.write_bytes(content)
-        sys.stderr.write(kept.warnings)
+        tools.relay(kept.warnings)
         return
 
     start = time.time()
     warnings, read = make()
-    sys.stderr.write(warnings)
+    tools.relay(warnings)
     # A build that cannot be kept is still good.
     with suppress(OSError, ValueError):
         if read and (inputs := _inputs(folder, [*sources, *read], start)):

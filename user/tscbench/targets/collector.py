@@ -1,21 +1,19 @@
 """The conversation with `tscbench-collect serve`, wherever it runs."""
 
-import sys
 import time
 from collections.abc import Callable
 
-from tscbench import result
 from tscbench.errors import TscbenchError
-from tscbench.result import Recording, Run, Snippet
+from tscbench.model import records
+from tscbench.model.recording import Recording, Run
+from tscbench.model.records import Snippet
+from tscbench.model.setting import RunLine
+from tscbench.targets import tools
 from tscbench.targets.link import SECONDS_TO_START, Channel
 
 # The collector's own time-out, which knows more, should come first.
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.1
-
-
-class InterruptedRun(Exception):
-    pass
 
 
 class UnsuitedSnippet(TscbenchError):
@@ -38,16 +36,14 @@ class Collector:
         self._last_moment: float | None = None
 
     def start(self) -> None:
-        self._read_until(result.Ready, SECONDS_TO_START, "the collector did not start")
+        self._read_until(records.Ready, SECONDS_TO_START, "the collector did not start")
 
-    def run(
-        self, snippet: str, settings: dict[str, object], progress: Callable[[int], None]
-    ) -> Run:
-        pairs = [f"{key}={value}" for key, value in settings.items() if value is not None]
+    def run(self, snippet: str, line: RunLine, progress: Callable[[int], None]) -> Run:
+        pairs = [f"{key}={value}" for key, value in line.items() if value is not None]
         self._link.send(" ".join([snippet, *pairs]))
         try:
             self._read_until(
-                result.Ready, self._timeout + _GRACE_SECONDS,
+                records.Ready, self._timeout + _GRACE_SECONDS,
                 f"'{snippet}' finished no sample", progress,
             )  # fmt: skip
         except TscbenchError as error:
@@ -59,25 +55,24 @@ class Collector:
         return run
 
     def relay_output(self) -> None:
-        if output := self._link.console():
-            print(output, file=sys.stderr)
+        tools.relay(self._link.console())
 
-    def note(self, record: result.Record) -> None:
+    def note(self, record: records.Record) -> None:
         self.recording.add(record)
-        self._store(result.encode(record))
+        self._store(records.encode(record))
 
     def finish(self) -> None:
         self._link.send("")
-        self._read_until(result.End, self._timeout, "the collector did not finish")
+        self._read_until(records.End, self._timeout, "the collector did not finish")
 
     def _mark_failed(self, message: str) -> None:
         for number, run in self.recording.runs.items():
             if run.end is None:
-                self.note(result.RunEnd(number, "failed", message))
+                self.note(records.RunEnd(number, "failed", message))
 
     def _read_until(
         self,
-        last: type[result.Record],
+        last: type[records.Record],
         seconds: float,
         complaint: str,
         progress: Callable[[int], None] = lambda rounds: None,
@@ -86,19 +81,19 @@ class Collector:
         while not isinstance(record, last):
             line = self._receive(seconds, complaint)
             try:
-                record = result.decode(line)
+                record = records.decode(line)
             except ValueError as error:
                 raise TscbenchError(f"the collector wrote {line[:200]!r}: {error}") from error
             match record:
-                case result.Refusal():
+                case records.Refusal():
                     if self.recording.known_machine is None:
                         raise TscbenchError(record.message)
                     refusal = record
-                case result.Progress():
+                case records.Progress():
                     progress(record.rounds)
-                case result.Snippet():
+                case records.Snippet():
                     self.snippets.append(record)
-                case result.Ready() | None:
+                case records.Ready() | None:
                     pass
                 case _:
                     self.recording.add(record)
@@ -111,7 +106,7 @@ class Collector:
         if self._last_moment is None:
             self._last_moment = time.monotonic() + _GRACE_SECONDS * self._link.interrupt()
         if time.monotonic() >= self._last_moment:
-            raise InterruptedRun
+            raise KeyboardInterrupt
 
     def _receive(self, seconds: float, complaint: str) -> bytes:
         for _ in range(round(seconds / _POLL_SECONDS) + 1):
@@ -122,7 +117,7 @@ class Collector:
                     return line
             except EOFError:
                 if self.interrupted:
-                    raise InterruptedRun from None
+                    raise KeyboardInterrupt from None
                 raise TscbenchError(self._link.explain_end()) from None
         raise TscbenchError(
             f"time-out: {complaint} in {seconds:g} s; it hangs, or it needs a larger --timeout"

@@ -5,12 +5,12 @@ import time
 from collections import deque
 from contextlib import ExitStack
 
-from tscbench import result
+from tscbench.model import records
 from tscbench.targets.monitor import POLL_SECONDS
 from tscbench.targets.qemu import Guest
 from tscbench.targets.saved_guest import SavedGuest
 
-_READY = result.encode(result.Ready())
+_READY = records.encode(records.Ready())
 _FIRST_RUN = b'"run":1,'
 
 
@@ -31,7 +31,7 @@ class FreshCopies:
     def send(self, line: str) -> None:
         self._copy.close()
         if not line:
-            self._lines.append(result.encode(result.End()))
+            self._lines.append(records.encode(records.End()))
             return
         self._guest = self._copy.enter_context(self._saved.resume(f"{line}\n".encode())).guest
         self._output = self._copy.enter_context((self._guest.folder / "output").open("rb"))

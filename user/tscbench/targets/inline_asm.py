@@ -7,7 +7,6 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 from tscbench.targets.snippet_files import c_string
 
-MOST_REPEATS = 10_000
 MOST_STATEMENTS = 100_000
 _SCRATCH = ["rcx", "rdx", "rdi", "r8", "r9", "r10", "r11"]
 # Saving one of these costs instructions in a batch, so only those that the text may change.

@@ -1,5 +1,6 @@
 """Finds a kernel to build against and to boot."""
 
+import logging
 import os
 import re
 import shutil
@@ -139,6 +140,7 @@ def _unpack_image(image: Path, vmlinux: Path) -> None:
 
 
 if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     try:
         print(find(None).headers)
     except TscbenchError as error:

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
+from tscbench.model.request import DEFAULT_CPU_MODEL
 from tscbench.targets import cpio, tools
 from tscbench.targets.kernels import Kernel
 from tscbench.targets.link import Link
 
 PROGRAM = "qemu-system-x86_64"
 STARTED = "tscbench: guest started"
-# A model with a version never changes, but QEMU leaves out the features that it cannot emulate.
-# So this one lacks all that QEMU 7.2 cannot, and is the same CPU in every later QEMU.
-PINNED_MODEL = "EPYC-v1"
+# A CPU model with a version never changes, but QEMU leaves out the features that it cannot emulate.
+# The default model goes without these, so that it is the same CPU in QEMU 7.2 and in later ones.
 _NOT_IN_QEMU_7 = "rdseed sha-ni fxsr-opt misalignsse 3dnowprefetch osvw topoext nrip-save xsavec"
 _CONSOLE_LINES = 80
 # With one CPU, the kernel would otherwise patch its lock prefixes away.
@@ -107,7 +107,7 @@ def machine_options(hardware: Hardware) -> list[str]:
     # With a thread for each CPU, QEMU 7.2 can run a stale int3 while the kernel patches its text.
     accelerator = "tcg" if hardware.cpus == 1 else "tcg,thread=single"
     model = hardware.model
-    if model == PINNED_MODEL:
+    if model == DEFAULT_CPU_MODEL:
         model += "".join(f",-{feature}" for feature in _NOT_IN_QEMU_7.split())
     words = [
         "-accel", accelerator, "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -79,7 +80,7 @@ def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
 
 
 def kernel_modules(
-    kernel: Kernel, files: list[SnippetFile], folder: Path, windows: Windows | None = None
+    kernel: Kernel, files: Sequence[SnippetFile], folder: Path, windows: Windows | None = None
 ) -> list[Path]:
     """With all windows, unless `windows` chooses."""
     if not files:
@@ -142,7 +143,9 @@ def _compile(file: SnippetFile, folder: Path, windows: Windows | None) -> Path:
     return product
 
 
-def user_collector(files: list[SnippetFile], folder: Path, windows: Windows | None = None) -> Path:
+def user_collector(
+    files: Sequence[SnippetFile], folder: Path, windows: Windows | None = None
+) -> Path:
     """A collector that has these files' snippets beside the built-in ones."""
     if not files:
         return native.collector()

@@ -1,11 +1,12 @@
 """What the collector tells without a target, and what `doctor` leaves for `run`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from tscbench.result import Facts
+from tscbench.model.records import Facts
 from tscbench.targets import cache, native, tools
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -26,7 +27,7 @@ def counter_names() -> list[str]:
     return tools.run(str(native.collector()), "counters", failure="the collector failed").split()
 
 
-def check_counters(names: list[str]) -> None:
+def check_counters(names: Sequence[str]) -> None:
     tools.run(str(native.collector()), "counters", *names, failure="not a counter")
 
 

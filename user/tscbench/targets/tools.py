@@ -1,12 +1,13 @@
 """Running other programs."""
 
 import ctypes
+import logging
 import os
 import shutil
 import signal
 import subprocess
-import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tscbench.errors import TscbenchError
@@ -24,6 +25,8 @@ _PACKAGES = {
     "xz": "xz-utils",
 }
 _PR_SET_PDEATHSIG = 1
+# Python shows nothing at the level INFO unless asked to, and the command asks.
+_log = logging.getLogger("tscbench")
 
 
 def _path() -> str:
@@ -41,7 +44,7 @@ def find(name: str) -> str:
 
 def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None) -> str:
     """Returns all that the program printed; on failure that is the start of the error."""
-    done = subprocess.run(
+    with subprocess.Popen(
         [find(name), *arguments],
         cwd=cwd,
         # An outer make must not pass its flags on to kbuild, and we read insmod's words.
@@ -50,11 +53,19 @@ def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         errors="replace",
-        check=False,
-    )
-    if done.returncode:
-        raise TscbenchError(f"{failure}:\n{_without_echoes(done.stdout)}".rstrip())
-    return done.stdout
+        process_group=0,
+    ) as process:
+        try:
+            output: str = process.communicate()[0]
+        except KeyboardInterrupt:
+            # Ending make alone would leave its compilers running. The pipe closes with the last.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)
+            process.communicate()
+            raise
+    if process.returncode:
+        raise TscbenchError(f"{failure}:\n{_without_echoes(output)}".rstrip())
+    return output
 
 
 def _without_echoes(output: str) -> str:
@@ -86,4 +97,10 @@ def spawn(
 
 
 def announce(activity: str) -> None:
-    print(f"tscbench: {activity}", file=sys.stderr, flush=True)
+    _log.info("tscbench: %s", activity)
+
+
+def relay(output: str) -> None:
+    """Passes on what another program said, such as a compiler's warnings."""
+    if output:
+        _log.info("%s", output.rstrip("\n"))

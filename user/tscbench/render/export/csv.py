@@ -18,7 +18,8 @@ def _inert(cell: object) -> object:
 def _row(result: Result, summary: Summary) -> dict[str, object]:
     cost, gross = result.cost, result.gross
     return (
-        result.identity._asdict()
+        {"snippet": result.identity.snippet, "param": result.identity.param}
+        | vars(result.identity)
         | {
             "run": result.run,
             "target": summary.target,

@@ -8,12 +8,13 @@ from tscbench.errors import TscbenchError
 from tscbench.render.export import repetitions
 
 _VIRTUAL = "emulated: the time is QEMU's virtual clock, at 1 ns for each instruction"
-_NS_A_UNIT = {"instructions": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
 def _time(result: Result, figure: float) -> float:
-    if result.unit in _NS_A_UNIT:
-        return figure * _NS_A_UNIT[result.unit]
+    if result.unit.is_exact:
+        return figure
+    if result.unit.nanoseconds:
+        return figure * result.unit.nanoseconds
     if (ns := repetitions.nanoseconds(result, figure)) is None:
         raise TscbenchError(
             "Google Benchmark's format needs times, and this file has ticks of an unknown rate; "
@@ -31,7 +32,7 @@ def _family(index: int, name: str, figures: list[tuple[Result, float]]) -> list[
             "name": name + suffix, "family_index": index, "per_family_instance_index": 0,
             "run_name": name, "repetitions": len(figures), "threads": 1, **kind,
             "real_time": time, "cpu_time": time, "time_unit": "ns", first.unit: value,
-        } | ({"label": _VIRTUAL} if first.unit == "instructions" else {})  # fmt: skip
+        } | ({"label": _VIRTUAL} if first.unit.is_exact else {})  # fmt: skip
 
     calls = repetitions.calls(first)
     return [
@@ -56,5 +57,5 @@ def render(summary: Summary) -> str:
         for index, (name, figures) in enumerate(repetitions.by_name(summary).items())
         for entry in _family(index, name, figures)
     ]
-    document = {"context": context | summary.setup, "benchmarks": benchmarks}
+    document = {"context": context | summary.conditions, "benchmarks": benchmarks}
     return json.dumps(document, indent=2) + "\n"

@@ -11,13 +11,13 @@ def render(summary: Summary) -> str:
         "pkg: tscbench",
         f"target: {one_line(summary.target)}{' (emulated)' * summary.emulated}",
     ]
-    if summary.unit == "instructions":
+    if summary.unit.is_exact:
         lines.append("Unit instructions/op assume=exact")
     for name, figures in repetitions.by_name(summary).items():
         word = one_line(name).replace(" ", "_")
         for result, figure in figures:
             calls = repetitions.calls(result)
-            ns = repetitions.nanoseconds(result, figure) if result.unit != "ns" else None
+            ns = None if result.unit.nanoseconds else repetitions.nanoseconds(result, figure)
             lines.append(
                 f"Benchmark{word[:1].upper()}{word[1:]} {calls} {figure:.10g} {result.unit}/op"
                 + ("" if ns is None else f" {ns:.10g} ns/op")

@@ -1,8 +1,9 @@
 """KTAP, for kselftest: a test for each result, with its figures as diagnostics."""
 
-from tscbench.analysis import comparison
-from tscbench.analysis.cost import Interval
+from tscbench.analysis.compare import comparison
 from tscbench.analysis.summary import Result, Summary
+from tscbench.model.interval import Interval
+from tscbench.model.unit import Unit
 from tscbench.render.comparison import pair_labels
 from tscbench.render.labels import named
 from tscbench.render.text import bounds_of, number, one_line
@@ -11,7 +12,7 @@ from tscbench.render.text import bounds_of, number, one_line
 Test = tuple[bool, str, list[str]]
 
 
-def _amount(interval: Interval, unit: str) -> str:
+def _amount(interval: Interval, unit: Unit) -> str:
     return f"{number(interval.value, 2)} {bounds_of(interval, 2)} {unit}"
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tscbench.analysis import comparison
+from tscbench.analysis.compare import comparison
 from tscbench.analysis.summary import Summary
 from tscbench.render import comparison as compared
 from tscbench.render import counters, overview

@@ -2,7 +2,7 @@
 
 from tscbench.analysis.summary import Summary
 from tscbench.errors import TscbenchError
-from tscbench.logs import TOTALS
+from tscbench.model.logs import TOTALS
 from tscbench.render.labels import named
 
 

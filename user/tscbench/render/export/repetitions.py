@@ -1,6 +1,7 @@
 """For the tools that do their own statistics on repeated figures."""
 
 from collections import Counter
+from dataclasses import replace
 
 from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
@@ -9,8 +10,8 @@ from tscbench.errors import TscbenchError
 def by_name(summary: Summary) -> dict[str, list[tuple[Result, float]]]:
     """Each figure is of independent sets. A name depends on the settings alone, to pair up."""
     identities = {result.identity for result in summary.results}
-    modules = Counter(one._replace(module="") for one in identities)
-    cpus = Counter(one._replace(cpu=None) for one in identities)
+    modules = Counter(replace(one, module="") for one in identities)
+    cpus = Counter(replace(one, cpu=None) for one in identities)
     found: dict[str, list[tuple[Result, float]]] = {}
     for result in summary.results:
         one = result.identity
@@ -22,8 +23,8 @@ def by_name(summary: Summary) -> dict[str, list[tuple[Result, float]]]:
             "context": one.context if summary.machine else None,
             "batch": one.batch if one.batch > 1 else None,
             "cache": one.cache if one.cache == "cold" else None,
-            "cpu": one.cpu if cpus[one._replace(cpu=None)] > 1 else None,
-            "module": one.module if modules[one._replace(module="")] > 1 else None,
+            "cpu": one.cpu if cpus[replace(one, cpu=None)] > 1 else None,
+            "module": one.module if modules[replace(one, module="")] > 1 else None,
         }
         name = one.snippet + "".join(f"/{k}={v}" for k, v in settings.items() if v is not None)
         found.setdefault(name, []).extend((result, part) for part in result.cost.figure.parts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
 
-from tscbench.analysis.comparison import Comparison
+from tscbench.analysis.compare.comparison import Comparison
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render import comparison as compared
 from tscbench.render import counters, overview
@@ -144,9 +144,9 @@ class Report:
         yield "</section>"
 
     def _machine(self) -> Iterator[str]:
-        keys = dict.fromkeys(key for _, summary in self._files for key in summary.setup)
+        keys = dict.fromkeys(key for _, summary in self._files for key in summary.conditions)
         rows = [["", *(name for name, _ in self._files)]] + [
-            [key, *(summary.setup.get(key) or "unknown" for _, summary in self._files)]
+            [key, *(summary.conditions.get(key) or "unknown" for _, summary in self._files)]
             for key in keys
         ]
         yield '<section id="machine">' + _tag("h2", "Machine")

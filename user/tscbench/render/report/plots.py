@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
@@ -12,9 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from tscbench.analysis.comparison import Comparison
+from tscbench.analysis.compare.comparison import Comparison
+from tscbench.analysis.findings.sweep import Sweep
 from tscbench.analysis.summary import Result, Summary
-from tscbench.analysis.sweep import Sweep
+from tscbench.model.unit import Unit
 from tscbench.render.bars import bars_of
 from tscbench.render.comparison import pair_labels
 from tscbench.render.labels import named
@@ -78,7 +79,7 @@ def _rows_high(count: int) -> tuple[float, float]:
     return 7.5, 1.1 + 0.28 * count
 
 
-def ensembles(label: str, result: Result, unit: str) -> Plot | None:
+def ensembles(label: str, result: Result, unit: Unit) -> Plot | None:
     if not result.rows:
         return None
     numbers, variances, _, minimums = np.array(result.rows, dtype=float).T
@@ -123,7 +124,7 @@ def histogram(label: str, result: Result, summary: Summary) -> Plot | None:
     return Plot("histogram", label, f"Histogram of the samples{beyond}", draw)
 
 
-def trace(label: str, result: Result, unit: str) -> Plot | None:
+def trace(label: str, result: Result, unit: Unit) -> Plot | None:
     if not result.traces:
         return None
     samples = result.traces[0][:_TRACE_SAMPLES]
@@ -167,7 +168,7 @@ def sweep(label: str, found: Sweep, summary: Summary) -> Plot:
     points = [
         (one.identity.param, one.cost.net.value, one.cost.net.low, one.cost.net.high)
         for one in summary.results
-        if one.identity._replace(param=0) == found.identity
+        if replace(one.identity, param=0) == found.identity
     ]
     params, values, lows, highs = np.array(points, dtype=float).T
     doubling = params.min() > 0 and np.median(params) < 0.2 * params.max()

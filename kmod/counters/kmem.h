@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts one task's allocations, at one level of interrupt, through tracepoints. */
+#ifndef TSB_KMEM_H
+#define TSB_KMEM_H
+
+#include <linux/preempt.h>
+#include <linux/sched.h>
+
+#include "engine/counter.h"
+
+#define TSB_KMEM_POINTS 2
+
+/* Starts zeroed. */
+struct tsb_kmem_meter {
+	enum tsb_kmem kind;
+	struct tracepoint *attached[TSB_KMEM_POINTS];
+	struct task_struct *task;
+	unsigned char level;
+	u64 total;
+};
+
+int tsb_kmem_attach(struct tsb_kmem_meter *meter, enum tsb_kmem kind);
+/* Also after a failure. The meter must last until tsb_kmem_settle() returns. */
+void tsb_kmem_detach(struct tsb_kmem_meter *meter);
+void tsb_kmem_settle(void);
+
+/* From now on it counts the caller's own. */
+static inline u64 tsb_kmem_read(struct tsb_kmem_meter *meter)
+{
+	WRITE_ONCE(meter->task, current);
+	WRITE_ONCE(meter->level, interrupt_context_level());
+	return READ_ONCE(meter->total);
+}
+
+#endif

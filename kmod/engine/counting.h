@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A run with counters reads them just before and after every window. Each
+ * ensemble of ticks is then followed by one of counts for each counter.
+ */
+#ifndef TSB_COUNTING_H
+#define TSB_COUNTING_H
+
+#include "set.h"
+
+/* One set's part. */
+struct tsb_counting {
+	struct tsb_meters *meters; /* the ring's own */
+	u64 chunk[TSB_CHUNK_SAMPLES][TSB_MAX_COUNTERS];
+	u64 series[TSB_MAX_COUNTERS][TSB_MAX_COUNTED_SAMPLES];
+};
+
+/* On the set's thread. A counter that cannot be had does not end the run. */
+int tsb_counting_start(struct tsb_set *set);
+/* From any thread, once the set's own has ended or crashed. */
+void tsb_counting_stop(struct tsb_set *set);
+/* Moves the chunk's counts to their place in the series. */
+void tsb_counting_keep(struct tsb_set *set, u32 place, u32 count);
+int tsb_counting_emit(struct tsb_set *set, const struct tsb_ensemble *ticks);
+
+/* The positive errno that keeps a counter from counting, or 0. */
+static inline int tsb_counter_error(const struct tsb_report *report, u32 index)
+{
+	return report->value[TSCBENCH_R_COUNTER_ERRORS] >> 8 * index & 0xff;
+}
+
+void tsb_counter_give_up(struct tsb_plan *plan, u32 index, int code);
+
+/* Each ring defines these. Opening gives NULL only for want of memory. */
+struct tsb_meters *tsb_meters_open(struct tsb_plan *plan);
+void tsb_meters_read(struct tsb_meters *meters, u64 totals[TSB_MAX_COUNTERS]);
+void tsb_meters_close(struct tsb_meters *meters);
+
+#endif

@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs between ring 0 and ring 3, for the code in this folder. */
+#ifndef TSB_RING_H
+#define TSB_RING_H
+
+#include <tscbench/netlink.h>
+#include <tscbench/snippet.h>
+
+enum tsb_fault {
+	TSB_FAULT_NONE,
+	TSB_FAULT_MOVED,
+	TSB_FAULT_IRQS,
+	TSB_FAULT_PREEMPTION,
+	TSB_FAULT_OUTPUT,
+};
+
+/* The state between tsb_enter() and tsb_leave(). */
+struct tsb_guard {
+	enum tscbench_context context;
+	bool fpu;
+	unsigned int cpu;
+	unsigned long flags;
+	int depth;
+};
+
+#ifdef __KERNEL__
+
+#include <asm/fpu/api.h>
+#include <linux/atomic.h>
+#include <linux/delay.h>
+#include <linux/irqflags.h>
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <linux/sort.h>
+
+#define tsb_sort(base, count, compare) \
+	sort(base, count, sizeof(*(base)), compare, NULL)
+#define tsb_should_yield() need_resched()
+#define tsb_nap() usleep_range(100, 200)
+#define TSB_QUIETEST_CONTEXT TSCBENCH_IRQ_OFF
+/* A kernel stack is small. The kernel's own randomization takes as much of it. */
+#define TSB_STACK_SPAN 1024
+#define tsb_release(memory) kvfree(memory)
+#define TSB_SEES_INTERRUPTS true
+#define tsb_atomic64 atomic64_t
+#define tsb_atomic_add(total, value) atomic64_add_return(value, total)
+
+/* A running total. */
+u32 tsb_interrupts(unsigned int cpu);
+
+/* Zeroed and touched. */
+static inline void *tsb_allocate(size_t size)
+{
+	if (size > INT_MAX)
+		return NULL;
+	return kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+}
+
+static __always_inline enum tsb_fault tsb_enter(struct tsb_guard *guard)
+{
+	if (guard->fpu)
+		kernel_fpu_begin();
+	if (guard->context <= TSCBENCH_PREEMPT_OFF)
+		preempt_disable();
+	if (guard->context == TSCBENCH_IRQ_OFF)
+		local_irq_save(guard->flags);
+	guard->depth = preempt_count();
+	/* Hot-unplug unbinds the thread. */
+	return unlikely(raw_smp_processor_id() != guard->cpu) ?
+		       TSB_FAULT_MOVED :
+		       TSB_FAULT_NONE;
+}
+
+/* Between two samples with IRQs off. False if it is time for tsb_leave(). */
+static __always_inline bool tsb_let_irqs_in(const struct tsb_guard *guard)
+{
+	bool awaited;
+
+	if (unlikely(preempt_count() != guard->depth || !irqs_disabled()))
+		return false;
+	local_irq_enable();
+	/* Also the one instruction after STI, without which no IRQ gets in. */
+	awaited = need_resched();
+	local_irq_disable();
+	return !awaited;
+}
+
+/* Repairs what the body left unbalanced. */
+static __always_inline enum tsb_fault tsb_leave(struct tsb_guard *guard,
+						enum tsb_fault fault)
+{
+	bool irq_off = guard->context == TSCBENCH_IRQ_OFF;
+
+	if (unlikely(preempt_count() != guard->depth)) {
+		preempt_count_set(guard->depth);
+		fault = TSB_FAULT_PREEMPTION;
+	}
+	if (unlikely(!!irqs_disabled() != irq_off)) {
+		if (irq_off)
+			local_irq_disable();
+		else
+			local_irq_enable();
+		fault = TSB_FAULT_IRQS;
+	}
+	if (irq_off)
+		local_irq_restore(guard->flags);
+	if (guard->context <= TSCBENCH_PREEMPT_OFF)
+		preempt_enable();
+	if (guard->fpu)
+		kernel_fpu_end();
+	return fault;
+}
+
+#else
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef long long s64;
+
+#define U64_MAX (~0ULL)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define READ_ONCE(x) (*(const volatile __typeof__(x) *)&(x))
+#define WRITE_ONCE(x, value) (*(volatile __typeof__(x) *)&(x) = (value))
+#define noinline __attribute__((__noinline__))
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
+#define max_t(type, a, b) ((type)(a) > (type)(b) ? (type)(a) : (type)(b))
+#define div64_u64(a, b) ((u64)(a) / (u64)(b))
+#define div64_s64(a, b) ((s64)(a) / (s64)(b))
+#define EXPORT_SYMBOL_GPL(name) extern __typeof__(name) name
+
+#define tsb_sort(base, count, compare) \
+	qsort(base, count, sizeof(*(base)), compare)
+#define tsb_should_yield() false
+#define tsb_nap() usleep(100)
+#define TSB_QUIETEST_CONTEXT TSCBENCH_TASK
+#define tsb_enter(guard) ((void)(guard), TSB_FAULT_NONE)
+#define tsb_let_irqs_in(guard) true
+#define tsb_leave(guard, fault) (fault)
+#define TSB_STACK_SPAN 4096
+#define tsb_release(memory) free(memory)
+#define TSB_SEES_INTERRUPTS false
+#define tsb_interrupts(cpu) 0
+#define tsb_atomic64 _Atomic u64
+#define tsb_atomic_add(total, value) (*(total) += (value))
+
+/* Not calloc(), which may leave the pages untouched. */
+static inline void *tsb_allocate(size_t size)
+{
+	void *memory;
+
+	if (posix_memalign(&memory, _Alignof(max_align_t), size))
+		return NULL;
+	return memset(memory, 0, size);
+}
+
+#endif
+
+/*
+ * To be compared with tsb_interrupts() after a sample. If an earlier interrupt has
+ * asked for another task, the switch may fall into the sample, so it never matches.
+ */
+static __always_inline u32 tsb_interrupts_before(unsigned int cpu)
+{
+	u32 total = tsb_interrupts(cpu);
+
+	(void)cpu;
+	return total - !!tsb_should_yield();
+}
+
+/* Unfenced: for deadlines, never for samples. */
+static inline u64 tsb_now(void)
+{
+	u32 low, high;
+
+	__asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+	return (u64)high << 32 | low;
+}
+
+/* Paoloni's three methods. They let the body overlap the first read. */
+static inline bool tsb_method_has_cpuid(enum tscbench_method method)
+{
+	return method == TSCBENCH_METHOD_rdtscp ||
+	       method == TSCBENCH_METHOD_cr0 || method == TSCBENCH_METHOD_cpuid;
+}
+
+/* The compiler's name for an extension, and the kernel's. */
+/* clang-format off */
+#define TSB_FOR_EACH_FEATURE(apply)                                           \
+	apply("sse", XMM) apply("sse2", XMM2) apply("sse3", XMM3)             \
+	apply("ssse3", SSSE3) apply("sse4.1", XMM4_1) apply("sse4.2", XMM4_2) \
+	apply("avx", AVX) apply("avx2", AVX2) apply("fma", FMA)               \
+	apply("avx512f", AVX512F) apply("avx512bw", AVX512BW)                 \
+	apply("avx512vl", AVX512VL) apply("aes", AES)                         \
+	apply("pclmul", PCLMULQDQ) apply("sha", SHA_NI) apply("bmi2", BMI2)
+/* clang-format on */
+
+/* Each ring defines these. */
+
+/* Why the method cannot be used here, or NULL if it can. */
+const char *tsb_method_obstacle(enum tscbench_method method);
+bool tsb_cpu_usable(unsigned int cpu);
+/* The highest usable CPU: CPU 0 does most of the housekeeping. */
+unsigned int tsb_default_cpu(void);
+unsigned int tsb_online_cpus(void);
+/* For each of TSB_FOR_EACH_FEATURE, in order, a bit if the CPU has it. */
+u32 tsb_cpu_features(void);
+
+/* Why a body with these needs cannot run in the context, or NULL if it can. */
+const char *tsb_context_obstacle(enum tscbench_context context,
+				 unsigned int needs);
+/* The needs that show in the calls which the body makes. */
+unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet);
+/* Calls the function in a softirq of this CPU, and waits for it. */
+void tsb_in_softirq(void (*function)(void *), void *argument);
+
+/* Running totals of this CPU and thread. Leaves alone those that are unknown. */
+void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END]);
+
+#endif

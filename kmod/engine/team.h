@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the CPUs of one run share, to keep in step. Often there is just one. */
+#ifndef TSB_TEAM_H
+#define TSB_TEAM_H
+
+#include "ring.h"
+
+/* Starts zeroed, but for the size. */
+struct tsb_team {
+	u32 size;
+	bool stop; /* anyone may set it */
+	bool go_on; /* the leader's word on another round */
+	u32 arrivals;
+	u32 finishes;
+};
+
+#endif

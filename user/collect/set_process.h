@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The process of one set on one CPU. It executes the collector anew: after a mere
+ * fork, all sets would share the addresses of the libraries and the state of the
+ * heap, and a run would look more certain than the next one proves it to be.
+ */
+#ifndef TSB_SET_PROCESS_H
+#define TSB_SET_PROCESS_H
+
+#include "output.h"
+
+#define REPORT_EVERY_MS 100
+/* The collector's first argument in such a process. */
+#define SET_COMMAND "--as-set"
+
+struct lane {
+	struct tsb_plan plan; /* its pointers hold in the set's process only */
+	struct output_state output;
+	u64 last_report;
+	pid_t child; /* 0 once it has been waited for */
+	bool writing; /* and so perhaps waiting for the reader, not hung */
+	bool finished;
+};
+
+/* In a file that the collector and the sets' processes all map. */
+struct shared {
+	int file;
+	u32 set;
+	int snippet; /* its place in user_snippets */
+	sigset_t signal_mask;
+	struct tsb_team team;
+	struct lane lanes[];
+};
+
+extern const struct tscbench_snippet *const __start_tscbench_snippets[];
+extern const struct tscbench_snippet *const __stop_tscbench_snippets[];
+#define user_snippets __start_tscbench_snippets
+#define user_snippet_count \
+	(__stop_tscbench_snippets - __start_tscbench_snippets)
+
+/* In the child of a fork, with all signals blocked. */
+_Noreturn void set_start(struct shared *shared, struct lane *lane,
+			 pid_t parent);
+/* In the new program, with the argument that follows SET_COMMAND. */
+_Noreturn void set_main(const char *argument);
+
+#endif

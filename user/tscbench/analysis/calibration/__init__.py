@@ -1,0 +1,1 @@
+"""What runs of known code say about the machine."""

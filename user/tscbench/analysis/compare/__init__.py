@@ -1,0 +1,1 @@
+"""From two costs to a verdict."""

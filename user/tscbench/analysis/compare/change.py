@@ -1,0 +1,94 @@
+"""The change from one figure to another, and what can be said of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from tscbench.analysis.estimate.figure import Crowding, Figure
+from tscbench.model.interval import Interval
+
+Verdict = Literal["faster", "slower", "same", "inconclusive"]
+_RISK = 0.05
+# Between quiet runs on one CPU, these two agree to a tenth of this.
+_NOP_TOLERANCE, _ADD_TOLERANCE = 1.04, 1.008
+# A sibling was seen to add 80%, and takes at most about half of the core.
+_MOST_EXPOSURE = 0.5
+
+
+def margin(before: Figure, after: Figure, rows: int = 1) -> float | None:
+    """Welch's, with Bonferroni's correction: all the rows' intervals hold together at 95%."""
+    if before.error is None or after.error is None:
+        return None
+    grain = max(before.grain, after.grain)
+    if not (error := math.hypot(before.error, after.error)):
+        return grain
+    freedom = 1 / (
+        (before.error / error) ** 4 / before.freedom + (after.error / error) ** 4 / after.freedom
+    )
+    return float(stdtrit(freedom, 1 - _RISK / 2 / rows)) * error + grain
+
+
+def _more_crowded(one: Crowding, other: Crowding) -> bool:
+    return one.nop > other.nop * _NOP_TOLERANCE or one.add > other.add * _ADD_TOLERANCE
+
+
+def inflation(figure: Figure, other: Figure, same_model: bool) -> float:
+    """How much of this figure may be the work of a busy SMT sibling."""
+    ours, theirs = figure.crowding, other.crowding
+    if not ours or not theirs:
+        return 0
+    if not (ours.too_few_quiet or (same_model and _more_crowded(ours, theirs))):
+        return ours.leakage
+    # Its own quiet rounds were not quiet, so it takes the other run to show what a sibling does.
+    most = _MOST_EXPOSURE * abs(figure.value)
+    seen = most if theirs.exposure is None else max(theirs.exposure, ours.exposure or 0)
+    return max(min(seen, most), ours.leakage)
+
+
+def interval(before: Figure, after: Figure, rows: int = 1, same_model: bool = True) -> Interval:
+    change, half = after.value - before.value, margin(before, after, rows)
+    if half is None:
+        return Interval(change)
+    return Interval(
+        change,
+        change - half - inflation(after, before, same_model),
+        change + half + inflation(before, after, same_model),
+    )
+
+
+def judge(change: Interval, threshold: float) -> Verdict:
+    if change.value is None or change.low is None or change.high is None:
+        return "inconclusive"
+    if change.low > 0 and change.value > threshold:
+        return "slower"
+    if change.high < 0 and change.value < -threshold:
+        return "faster"
+    return "same" if -threshold <= change.low and change.high <= threshold else "inconclusive"
+
+
+@dataclass(frozen=True)
+class Anova:
+    # None where it is infinite, as when counts are exact.
+    f: float | None
+    p: float
+    between_freedom: int
+    within_freedom: int
+
+
+def anova(figures: Sequence[Figure]) -> Anova | None:
+    """One-way, on the figures' independent parts."""
+    groups = [figure.parts for figure in figures]
+    freedoms = len(groups) - 1, sum(map(len, groups)) - len(groups)
+    if min(map(len, groups)) < 2:
+        return None
+    if not any(np.ptp(group) for group in groups):
+        return Anova(None, float(len({group[0] for group in groups}) == 1), *freedoms)
+    # It takes most of a second to load.
+    from scipy.stats import f_oneway
+
+    test = f_oneway(*groups)
+    return Anova(float(test.statistic), float(test.pvalue), *freedoms)

@@ -1,0 +1,77 @@
+"""Finds which results are to be compared with each other."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from tscbench.analysis.summary import Result, Summary
+from tscbench.model.identity import Identity
+from tscbench.model.records import Job
+
+# Lone columns of samples are the same thing, whatever their headers say.
+COLUMN = "column"
+
+
+@dataclass(frozen=True)
+class Side:
+    """One variant: a file, or several of the same thing."""
+
+    name: str
+    summaries: list[Summary]
+    files: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        named = zip(self.files, self.summaries, strict=True)
+        return [f"{file}: {warning}" for file, summary in named for warning in summary.warnings]
+
+
+def _loosely(identity: Identity) -> Hashable:
+    if identity.method == COLUMN:
+        return COLUMN
+    return replace(identity, cpu=None, module="")
+
+
+def _keys(identities: set[Identity]) -> list[dict[Identity, Hashable]]:
+    """Ways to tell one file's like results apart, the loosest first."""
+    cpus = sorted({one.cpu or 0 for one in identities})
+    return [
+        {one: (by_cpu and cpus.index(one.cpu or 0), by_module and one.module) for one in identities}
+        for by_module in (False, True)
+        for by_cpu in (False, True)
+    ]
+
+
+def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
+    """For each thing measured, each side's results. CPUs pair in order; modules only break ties."""
+    families: dict[Hashable, dict[tuple[int, int], list[Result]]] = defaultdict(dict)
+    for place, side in enumerate(sides):
+        for file, summary in enumerate(side.summaries):
+            for result in summary.results:
+                families[_loosely(result.identity)].setdefault((place, file), []).append(result)
+    matched: list[list[list[Result]]] = []
+    for family in families.values():
+        keys = {at: _keys({one.identity for one in results}) for at, results in family.items()}
+        way = max(
+            next(way for way, key in enumerate(ways) if len(set(key.values())) == len(key))
+            for ways in keys.values()
+        )
+        things: dict[Hashable, list[list[Result]]] = defaultdict(lambda: [[] for _ in sides])
+        for (place, file), results in family.items():
+            for result in results:
+                things[keys[place, file][way][result.identity]][place].append(result)
+        matched += things.values()
+    return matched
+
+
+def within_run(summary: Summary) -> list[list[list[Result]]]:
+    """The same for interleaved variants, on each CPU."""
+    by_job: dict[Job | None, dict[int | None, Result]] = defaultdict(dict)
+    for result in summary.results:
+        identity = result.identity
+        by_job[Job(identity.module, identity.snippet, identity.param)][identity.cpu] = result
+    return [
+        [[by_job[job][cpu]] if cpu in by_job[job] else [] for job in jobs]
+        for jobs in summary.variants
+        for cpu in dict.fromkeys(cpu for job in jobs for cpu in by_job[job])
+    ]

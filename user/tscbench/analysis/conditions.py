@@ -1,0 +1,92 @@
+"""What about a machine can change a cost, and where two machines differ."""
+
+import re
+from collections.abc import Sequence
+
+from tscbench.machine.view import View
+from tscbench.model.recording import Recording
+from tscbench.model.records import Facts
+from tscbench.targets import target
+
+_HYPERVISORS = {
+    "KVMKVMKVM": "KVM",
+    "TCGTCGTCGTCG": "QEMU (emulated)",
+    "Microsoft Hv": "Hyper-V",
+    "VMwareVMware": "VMware",
+    "XenVMMXenVMM": "Xen",
+    "": "none",
+}
+MITIGATION = "mitigation "
+CPU_MODEL = "CPU model"
+
+Conditions = dict[str, str | None]
+
+
+def hypervisor_name(signature: str | None) -> str | None:
+    return _HYPERVISORS.get(signature, signature) if signature is not None else None
+
+
+def _compiler(recording: Recording) -> str | None:
+    if not target.named(recording.target).in_kernel:
+        return recording.compiler or recording.machine.collector_compiler
+    # A module has to be built with its kernel's compiler.
+    version = recording.facts.files.get("/proc/version", "")
+    match = re.search(r"\) \((.*?)(, (GNU ld|LLD).*)?\) #", version)
+    return match[1] if match else None
+
+
+def _preemption(facts: Facts) -> str | None:
+    models = [name for name in facts.config or () if name.startswith("PREEMPT")]
+    return ", ".join(sorted(models)) or None
+
+
+def _guest(recording: Recording) -> Conditions:
+    if not (guest := recording.guest):
+        return {}
+    # The model `max` has all that its QEMU can emulate.
+    origin = f" of QEMU {guest.qemu}" * (guest.cpu_model.partition(",")[0] == "max")
+    return {CPU_MODEL: guest.cpu_model + origin, "QEMU": guest.qemu}
+
+
+def describe(recording: Recording) -> Conditions:
+    """None is unknown."""
+    machine, facts = recording.machine, recording.facts
+    cpu = {key: machine.cpuinfo.get(key, "?") for key in ("cpu family", "model", "stepping")}
+    view, cpus = View(facts), {run.start.cpu for run in recording.runs.values()}
+    governors = {view.governor(cpu) or "none" for cpu in cpus}
+    types, debug = {view.core_type(cpu) or "uniform" for cpu in cpus}, view.debug_options
+    return (
+        {
+            "target": recording.target,
+            "CPU": f"{machine.model} ({'/'.join(cpu.values())})",
+            "core type": ", ".join(sorted(types)) if facts.files else None,
+            "microcode": machine.cpuinfo.get("microcode"),
+            "kernel": machine.kernel,
+            "kernel build": machine.kernel_build,
+            "preemption": _preemption(facts),
+            "debug options": None if debug is None else ", ".join(debug) or "none",
+            "governor": ", ".join(sorted(governors)) if facts.files else None,
+            "hypervisor": hypervisor_name(machine.hypervisor),
+            "compiler": _compiler(recording),
+        }
+        | _guest(recording)
+        | {MITIGATION + name: state for name, state in view.mitigations.items()}
+    )
+
+
+def differences(sides: Sequence[Sequence[Conditions]]) -> dict[str, list[str | None]]:
+    """Each side's value, for all that is not the same in every file."""
+    found = {}
+    for key in dict.fromkeys(key for side in sides for one in side for key in one):
+        values = {one.get(key) for side in sides for one in side}
+        # A kernel does not list a flaw that was found after its time.
+        if len(values) > 1 and not (
+            key.startswith(MITIGATION) and values == {None, "Not affected"}
+        ):
+            found[key] = [
+                " or ".join(dict.fromkeys(one.get(key) or "unknown" for one in side))
+                if any(one.get(key) for one in side)
+                else None
+                for side in sides
+            ]
+    return found

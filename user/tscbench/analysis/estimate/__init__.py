@@ -1,0 +1,1 @@
+"""From ensembles to a cost and its interval."""

@@ -1,0 +1,145 @@
+"""What the reference chains and the canary say about the core, round by round."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tscbench.analysis.estimate.rounds import Flags, Floats, Integers, Rounds
+
+LEAST_SETS = 8
+# An imul takes 3 to 6 cycles. A busy sibling can only slow the add chain.
+_LEAST_LATENCY = 3
+_CREDIBLE_RATIOS = (1.8, 6.25)
+_SMOOTHING_ROUNDS = 9
+# Of the gross canary, fences included, over its quiet level.
+_QUIET_MARGIN = 1.04
+# On each side, whose canaries must be quiet too.
+_NEIGHBOURS = 2
+_BUSY_MARGIN = 1.25
+_LEAST_QUIET_ROUNDS = 64
+_LEAST_QUIET_SHARE = 0.25
+# Every core with SMT retires at least four NOPs a cycle when it is alone.
+_SLOWEST_LONE_NOP = 0.275
+# Alone, an add takes one cycle to a thousandth, which it takes many rounds to see.
+_SLOWEST_LONE_ADD, _ROUNDS_TO_JUDGE_ADDS = 1.008, 31
+
+
+@dataclass(frozen=True)
+class Clock:
+    """In ticks, for each round."""
+
+    cycle: Floats
+    # The short reference's window less its chain: the fences and the anchor.
+    fences: Floats
+
+    def cycles(self, gross_ticks: Floats) -> Floats:
+        return (gross_ticks - self.fences) / self.cycle
+
+
+@dataclass(frozen=True)
+class Quiet:
+    rounds: Flags
+    # False if there were too few, and the quietest of the rest fill the gap.
+    enough: bool = True
+    share: float = 1
+    always_slow: bool = False
+    # Cycles a link in those rounds: both rise when the core is shared.
+    nop: float = 0
+    add: float = 0
+    # The rounds in which the sibling plainly worked.
+    busy: Flags | None = None
+
+
+def counts_instructions(rounds: Rounds) -> bool:
+    """Under QEMU's icount an imul and a NOP both take exactly one tick."""
+    return all(
+        np.all(
+            rounds.medians[role] - rounds.medians["reference_short"]
+            == rounds.lengths[role] - rounds.lengths["reference_short"]
+        )
+        for role in ("reference_long", "canary")
+    )
+
+
+def _running_median(values: Floats, width: int) -> Floats:
+    padded = np.pad(values, width // 2, mode="reflect")
+    smooth: Floats = np.median(sliding_window_view(padded, width), axis=1)
+    return smooth
+
+
+def clock_of(rounds: Rounds) -> Clock | None:
+    """None if the chains do not behave as on a real core."""
+    lengths, means = rounds.lengths, rounds.means
+    short, extra = (
+        lengths["reference_short"],
+        lengths["reference_long"] - lengths["reference_short"],
+    )
+    if min(short, extra, lengths["reference_add"], lengths["canary"]) <= 0:
+        return None
+    # This follows the clock's frequency, but not one disturbed ensemble.
+    imul = _running_median(
+        (means["reference_long"] - means["reference_short"]) / extra, _SMOOTHING_ROUNDS
+    )
+    fences = means["reference_short"] - imul * short
+    add = float(np.median(means["reference_add"] - fences)) / lengths["reference_add"]
+    if imul.min() <= 0 or add <= 0:
+        return None
+    ratio = float(np.median(imul)) / add
+    if not _CREDIBLE_RATIOS[0] <= ratio <= _CREDIBLE_RATIOS[1]:
+        return None
+    return Clock(imul / max(_LEAST_LATENCY, math.ceil(ratio - 0.25)), fences)
+
+
+def _bests(canary: Floats, groups: Integers) -> list[float]:
+    return sorted(canary[groups == one].min() for one in np.unique(groups))
+
+
+def _slow_adds(add: Floats) -> Flags:
+    """A sibling that leaves the front end alone can still take the ALUs."""
+    if len(add) < _ROUNDS_TO_JUDGE_ADDS:
+        return np.full(len(add), False)
+    smooth = _running_median(add, _ROUNDS_TO_JUDGE_ADDS)
+    # About two standard errors of that median.
+    chance = 4 * np.median(abs(add - smooth)) / math.sqrt(_ROUNDS_TO_JUDGE_ADDS)
+    slow: Flags = smooth > _SLOWEST_LONE_ADD + chance
+    return slow
+
+
+def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
+    nop, add = (
+        clock.cycles(rounds.means[role]) / rounds.lengths[role]
+        for role in ("canary", "reference_add")
+    )
+    canary = rounds.means["canary"] / clock.cycle
+    # A sibling that wakes in mid-round shows in a neighbour's canary.
+    padded = np.pad(canary, _NEIGHBOURS, mode="edge")
+    worst = sliding_window_view(padded, 2 * _NEIGHBOURS + 1).max(axis=1)
+    limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
+    fast_nops = worst <= limit
+    crowded = np.full(len(rounds), False)
+    crowded[fast_nops] = _slow_adds(add[fast_nops])
+    always_crowded = np.array_equal(crowded, fast_nops)
+    if not always_crowded:
+        worst = np.where(crowded, worst * _BUSY_MARGIN, worst)
+    quiet = worst <= limit
+
+    # Enough rounds, from enough sets, at every alignment and placement.
+    wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
+    needed = max(
+        np.sort(worst)[wanted_rounds - 1],
+        _bests(worst, rounds.sets)[:LEAST_SETS][-1],
+        _bests(worst, rounds.alignments)[-1],
+        _bests(worst, rounds.placements)[-1],
+    )
+    used = quiet | (worst <= needed)
+    return Quiet(
+        rounds=used,
+        enough=bool(np.array_equal(used, quiet)),
+        share=float(quiet.mean()),
+        always_slow=always_crowded or bool(np.median(nop[quiet]) > _SLOWEST_LONE_NOP),
+        nop=float(np.median(nop[used])),
+        add=float(np.median(add[used])),
+        busy=canary > np.median(canary[quiet]) * _BUSY_MARGIN,
+    )

@@ -1,0 +1,1 @@
+"""What a careful analyst would notice in a result."""

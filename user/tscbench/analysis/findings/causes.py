@@ -1,0 +1,130 @@
+"""What counts say about time: which event the slow calls have, and what one costs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tscbench.analysis.estimate import counters, references
+from tscbench.analysis.estimate.cost import Cost
+from tscbench.analysis.estimate.counters import Count
+from tscbench.analysis.estimate.estimator import jackknife
+from tscbench.analysis.estimate.rounds import Floats, Integers, Series, complete_rounds
+from tscbench.analysis.findings.explain import Finding
+from tscbench.model.interval import Interval
+from tscbench.model.unit import Unit
+
+_DEEDS = {
+    "page-allocs": "allocate a page",
+    "page-frees": "free a page",
+    "slab-allocs": "allocate from a slab",
+    "slab-frees": "free to a slab",
+    "page-faults": "take a page fault",
+    "context-switches": "are switched out",
+}
+_LEAST_CALLS_WITH_EVENTS = 5
+_AGREEMENT = 0.8
+_CLOCK_TOLERANCE = 0.02
+
+
+def _line(ticks: Floats, events: Floats) -> Floats:
+    """Through the medians of groups of like counts, which an interrupt cannot move."""
+    order = np.argsort(events, kind="stable")
+    levels, starts = np.unique(events[order], return_index=True)
+    groups = np.split(order, starts[1:]) if len(levels) <= 64 else np.array_split(order, 64)
+    x, y = (np.array([np.median(values[one]) for one in groups]) for values in (events, ticks))
+    return (
+        np.polyfit(x, y, 1, w=np.sqrt([len(one) for one in groups])) if np.ptp(x) else np.zeros(2)
+    )
+
+
+def regress(samples: Sequence[Integers | Floats], step: float) -> Interval | None:
+    """Ticks for each event, by least squares, with its interval across the ensembles."""
+    ticks, events = np.concatenate(samples, axis=1).astype(float)
+    if np.sum(events != np.median(events)) < _LEAST_CALLS_WITH_EVENTS:
+        return None
+    fitted = np.polyval(_line(ticks, events), events)
+    kept = ticks - fitted <= abs(fitted) + 10 * step
+    places = np.repeat(np.arange(len(samples)), [one.shape[1] for one in samples])[kept]
+    ticks, events = ticks[kept], events[kept]
+
+    def slope(part: NDArray[np.bool_]) -> float:
+        if not part.any() or not np.ptp(events[part]):
+            return np.nan
+        return float(np.cov(events[part], ticks[part])[0, 1] / np.var(events[part], ddof=1))
+
+    estimate = jackknife(slope, places)
+    if np.isnan(estimate.value):
+        return None
+    if estimate.margin is None or np.isnan(estimate.margin):
+        return Interval(estimate.value)
+    return Interval(
+        estimate.value, estimate.value - estimate.margin, estimate.value + estimate.margin
+    )
+
+
+def _cause(name: str, samples: Sequence[Integers], step: float) -> Iterator[Finding]:
+    ticks, events = np.concatenate(samples, axis=1)
+    more = events > np.median(events)
+    if not more.any():
+        return
+    usual, dear = np.median(ticks[~more]), np.median(ticks[more])
+    slow = ticks > (usual + dear) / 2
+    both = (slow & more).sum()
+    if dear - usual > 1.5 * step and both >= _AGREEMENT * max(slow.sum(), more.sum()):
+        deed = _DEEDS.get(name.partition(":")[0]) if not np.median(events) else None
+        yield Finding(
+            "cause",
+            f"the slow calls are the ones that {deed or f'have more {name}'}: "
+            f"{both} of the {slow.sum()} slow ones, among {len(ticks)} that were counted",
+            {"counter": name, "share": float(both / slow.sum())},
+        )
+
+
+def find(counts: dict[str, Count], cost: Cost, unit: Unit, step: float) -> Iterator[Finding]:
+    unit = unit if cost.net.value is not None else Unit.TICKS
+    for name, count in counts.items():
+        # Clocks go with time by their nature.
+        if "cycles" in name or not count.samples or not (slope := regress(count.samples, step)):
+            continue
+        yield from _cause(name, count.samples, step)
+        each = slope.times(1 / cost.ticks_a_unit)
+        if each.low is not None and each.low > 0:
+            yield Finding(
+                "regression",
+                f"each of {name} goes with {each.value:.1f} [{each.low:.1f}, {each.high:.1f}] "
+                f"{unit} more, the counting included",
+                {"counter": name, "per_event": asdict(each)},
+            )
+
+
+def clock_ratio(one_pass: Series) -> float | None:
+    """The cycles that the reference chain gives for a stretch, over those that the PMU does."""
+    run, rounds = one_pass.runs[0], complete_rounds(one_pass)
+    void = {one.counter for one in run.uncounted}
+    names = [
+        e.name for e in run.start.counters if counters.canonical(e.name) in ("cycles", "cycles:u")
+    ]
+    if not rounds or not (names := [name for name in names if name not in void]):
+        return None
+    roles = counters.counts_by_role(one_pass, names[0])
+    if (clock := references.clock_of(rounds)) is None or not all(map(roles.get, rounds.means)):
+        return None
+    long, short = (
+        np.median([counters.mean([e], trimmed=True) for e in roles[role]])
+        for role in ("reference_long", "reference_short")
+    )
+    ours = (rounds.means["reference_long"] - rounds.means["reference_short"]) / clock.cycle
+    return float(np.median(ours) / (long - short)) if long > short else None
+
+
+def of_the_clock(series: Series) -> Iterator[Finding]:
+    for ratio in filter(None, map(clock_ratio, series.passes)):
+        agrees = abs(ratio - 1) <= _CLOCK_TOLERANCE
+        yield Finding(
+            "clock",
+            f"the reference chain gives {ratio:.3f} times the cycles that the PMU counts"
+            + ("" if agrees else ", so costs in cycles may be off by as much; trust the ticks"),
+            {"ratio": ratio, "agrees": agrees},
+        )

@@ -1,0 +1,1 @@
+"""Carries out a request on a target, and gives the recording. It prints nothing."""

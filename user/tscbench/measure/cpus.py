@@ -1,0 +1,22 @@
+"""Which CPUs a request is measured on."""
+
+from tscbench.machine import choice
+from tscbench.machine.view import View
+from tscbench.model.recording import Recording
+from tscbench.model.request import MeasuringRequest
+from tscbench.targets import survey
+from tscbench.targets.target import Target
+
+
+def choose(request: MeasuringRequest, target: Target, recording: Recording) -> tuple[int, ...]:
+    """Those that were asked for, or else the best. Without sysfs the engine has to choose."""
+    view = View(recording.facts)
+    if request.cpu or not view.online:
+        return request.cpu
+    allowed = view.online if target.in_kernel else choice.usable(view)
+    return (choice.quietest(choice.candidates(view, allowed), survey.recall_noise()),)
+
+
+def as_list(cpus: tuple[int, ...]) -> str | None:
+    """For a run line."""
+    return ",".join(map(str, cpus)) or None

@@ -1,0 +1,131 @@
+"""Decides how long to sample, and in what order."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tscbench.measure import cpus
+from tscbench.model.recording import Run
+from tscbench.model.records import Job, Stop, StopReason
+from tscbench.model.request import MOST_RAW_SAMPLES, RunRequest
+from tscbench.model.setting import RunLine
+from tscbench.targets.collector import Collector
+from tscbench.targets.target import Target
+
+# So that a run visits every placement of the data, and a set every alignment of the code.
+_SETS_A_RUN, _ROUNDS_A_SET = 8, 16
+_LEAST_RUNS = 4
+_LONGEST_SET_SECONDS = 0.03
+# Instruction counts do not vary by chance, so one round a set is enough.
+_ENSEMBLES_IN_A_GUEST = 8
+# 50 million instructions, so that all but very long bodies get the same number of executions.
+_LONGEST_ENSEMBLE_US_IN_A_GUEST = 50_000
+
+# Gets the share of the work that is done.
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    collector: Collector
+    target: Target
+    request: RunRequest
+    cpus: tuple[int, ...]
+    seconds_a_job: float = 2.0
+
+    @property
+    def fixed_ensembles(self) -> int | None:
+        """None if the precision decides."""
+        return self.request.ensembles or (_ENSEMBLES_IN_A_GUEST if self.target.in_guest else None)
+
+    def run(
+        self, job: Job, changes: RunLine, progress: Callable[[int], None] = lambda rounds: None
+    ) -> Run:
+        """One run line: the request's settings, with these changes."""
+        line = self.request.run_line() | {"cpu": cpus.as_list(self.cpus), "param": job.param}
+        return self.collector.run(job.full_name, line | changes, progress)
+
+    def sample(self, job: Job, progress: Progress) -> None:
+        reason: StopReason = "count"
+        if ensembles := self.fixed_ensembles:
+            changes: RunLine = {"ensembles": ensembles}
+            if self.target.in_guest and not self.request.samples:
+                changes["ensemble_us"] = _LONGEST_ENSEMBLE_US_IN_A_GUEST
+            run = self.run(job, changes, lambda rounds: progress(rounds / ensembles))
+        else:
+            run, reason = self._until_precise(job, progress)
+        self.collector.note(Stop(run.start.run, reason))
+
+    def _precise(self, runs: list[Run]) -> bool:
+        # Not at the top, so that sampling can begin before NumPy has loaded.
+        from tscbench.analysis.estimate.net import net_cost
+        from tscbench.analysis.estimate.rounds import group
+
+        return all(net_cost(series, self.collector.recording)[1].precise for series in group(runs))
+
+    def _until_precise(self, job: Job, progress: Progress) -> tuple[Run, StopReason]:
+        start, request = time.monotonic(), self.request
+
+        def share_spent() -> float:
+            return min((time.monotonic() - start) / self.seconds_a_job, 1)
+
+        ensembles = _SETS_A_RUN * _ROUNDS_A_SET
+        if request.raw and request.samples:
+            fitting = MOST_RAW_SAMPLES // request.samples // max(len(self.cpus), 1)
+            ensembles = min(ensembles, fitting)
+        runs: list[Run] = []
+        next_look = _LEAST_RUNS
+        while True:
+            seconds_left = (1 - share_spent()) * self.seconds_a_job
+            set_seconds = min(seconds_left / _SETS_A_RUN, _LONGEST_SET_SECONDS)
+            changes: RunLine = {
+                "seed": request.seed + len(runs),
+                "sets": _SETS_A_RUN,
+                "ensembles": ensembles,
+                "set_ms": max(round(set_seconds * 1000), 1),
+            }
+            runs.append(self.run(job, changes, lambda _: progress(share_spent())))
+            progress(share_spent())
+            out_of_time = share_spent() == 1
+            if len(runs) >= next_look or out_of_time:
+                # Looks get rarer, as each costs time and is a chance to stop on a lucky interval.
+                next_look += next_look // 2
+                if self._precise(runs):
+                    return runs[-1], "precision"
+            if out_of_time:
+                return runs[-1], "time"
+
+    def interleave(self, jobs: list[Job], progress: Progress) -> None:
+        """One set of each job in turn, forwards then backwards, so that all meet the same noise."""
+        if self.target.in_guest:
+            # A guest has no noise, and each run starts from the same state.
+            for job in jobs:
+                self.sample(job, progress)
+            return
+        ensembles = self.fixed_ensembles
+        sets = min(ensembles or _SETS_A_RUN, _SETS_A_RUN)
+        runs: list[Run] = []
+        start, next_look = time.monotonic(), _LEAST_RUNS * _SETS_A_RUN
+        reason: StopReason | None = None
+        while reason is None:
+            turn = len(runs) // len(jobs)
+            one_set: RunLine = {"seed": self.request.seed + turn, "sets": 1}
+            if ensembles:
+                one_set["ensembles"] = len(range(turn, ensembles, sets))
+            else:
+                one_set |= {
+                    "ensembles": _ROUNDS_A_SET,
+                    "set_ms": round(_LONGEST_SET_SECONDS * 1000),
+                }
+            runs += [self.run(job, one_set) for job in jobs[:: -1 if turn % 2 else 1]]
+            spent = (time.monotonic() - start) / self.seconds_a_job / len(jobs)
+            progress((turn + 1) / sets if ensembles else min(spent, 1))
+            if ensembles:
+                reason = "count" if turn + 1 == sets else None
+            elif spent >= 1 and turn + 1 >= sets:
+                reason = "time"
+            elif turn + 1 >= next_look:
+                next_look += next_look // 2
+                reason = "precision" if self._precise(runs) else None
+        for run in runs[-len(jobs) :]:
+            self.collector.note(Stop(run.start.run, reason))

@@ -1,0 +1,77 @@
+"""A collector for the length of one request."""
+
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.formats import output_file
+from tscbench.model.recording import Recording
+from tscbench.targets.collector import Collector
+from tscbench.targets.launch import started
+from tscbench.targets.launchers import Launch
+
+
+@dataclass(frozen=True)
+class Observer:
+    """What the caller wants to see of a measurement. By default, nothing until the end."""
+
+    # Gets a label, and the share of the work that is done.
+    progress: Callable[[str, float], None] = lambda label, share: None
+    # Gets what was measured before an error or Ctrl-C, if anything was.
+    cut_short: Callable[[Recording], object] = lambda recording: None
+    # Where the snippets' and a probed command's own output goes. None is our standard error.
+    stderr: int | None = subprocess.DEVNULL
+    # Keeps every raw sample in memory, and not only those that the analysis needs.
+    all_samples: bool = False
+
+
+@contextmanager
+def _deferring_interrupts(collector: Collector) -> Iterator[None]:
+    """Lets the collector hand over its samples before KeyboardInterrupt is raised.
+
+    A signal that the program handles in its own way is left alone.
+    """
+
+    def interrupt(number: int, frame: object) -> None:
+        collector.interrupted = True
+
+    deferred = [
+        number
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) is signal.default_int_handler
+        and threading.current_thread() is threading.main_thread()
+    ]
+    for number in deferred:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in deferred:
+            signal.signal(number, signal.default_int_handler)
+
+
+@contextmanager
+def connect(launch: Launch, observer: Observer, output: Path | None = None) -> Iterator[Collector]:
+    """Afterwards the collector's recording is complete, and nothing is left running or loaded."""
+    recording = Recording(all_samples=observer.all_samples)
+    try:
+        with (
+            output_file.writing(output, lambda: recording.has_samples) as store,
+            started(replace(launch, stderr=observer.stderr)) as (link, notes),
+        ):
+            collector = Collector(link, recording, store, launch.request.timeout)
+            with _deferring_interrupts(collector):
+                collector.start()
+                for note in notes:
+                    collector.note(note)
+                yield collector
+                collector.finish()
+    except (TscbenchError, KeyboardInterrupt):
+        if recording.has_samples:
+            observer.cut_short(recording)
+        raise

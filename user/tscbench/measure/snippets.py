@@ -1,0 +1,106 @@
+"""Lists and measures snippets."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tscbench.errors import TscbenchError
+from tscbench.measure import counting, cpus, preloading, selection
+from tscbench.measure.sampling import Progress, Sampler
+from tscbench.measure.session import Observer, connect
+from tscbench.model.recording import Recording
+from tscbench.model.records import Job, LeftOut, Snippet, Variants
+from tscbench.model.request import RunRequest, TargetRequest
+from tscbench.targets import inline_asm
+from tscbench.targets.collector import UnsuitedSnippet
+from tscbench.targets.launch import choose
+from tscbench.targets.launchers import Launch
+from tscbench.targets.snippet_files import SnippetFile
+from tscbench.targets.target import Target
+from tscbench.targets.windows import Windows
+
+
+def list_snippets(
+    request: TargetRequest, words: Sequence[str], observer: Observer
+) -> tuple[Target, list[Snippet]]:
+    target, files = choose(request), selection.files_among(words)
+    with connect(Launch(target, request, files), observer) as collector:
+        return target, selection.select(words or ["*"], files, collector.snippets)
+
+
+def _jobs(snippet: Snippet, params: Sequence[int]) -> list[Job]:
+    """Checks the params before any run, so that a long list does not fail at its end."""
+    most = snippet.param_max or 2**64 - 1
+    for param in params:
+        if not snippet.param_min <= param <= most:
+            raise TscbenchError(
+                f"param={param} is outside what '{snippet.name}' accepts; "
+                f"give {snippet.param_min} to {most}"
+            )
+    return [Job(snippet.module, snippet.name, one) for one in params or [snippet.param_default]]
+
+
+def _progress(observer: Observer, job: Job, index: int, count: int) -> Progress:
+    return lambda share: observer.progress(job.snippet, (index + share) / count)
+
+
+def _in_turn(sampler: Sampler, jobs: list[Job], optional: set[str], observer: Observer) -> None:
+    """An optional snippet, which only a glob named, is left out if it does not suit the context."""
+    left_out: set[str] = set()
+    for index, job in enumerate(jobs):
+        name = job.full_name
+        try:
+            if name not in left_out:
+                sampler.sample(job, _progress(observer, job, index, len(jobs)))
+                counting.count(sampler, job)
+        except UnsuitedSnippet as reason:
+            left_out.add(name)
+            if name not in optional or len(left_out) == len({job.full_name for job in jobs}):
+                raise
+            sampler.collector.note(LeftOut(str(reason)))
+
+
+def _interleaved(sampler: Sampler, groups: list[list[Job | None]], observer: Observer) -> None:
+    for index, variants in enumerate(groups):
+        sampler.collector.note(Variants(variants))
+        jobs = [job for job in variants if job]
+        sampler.interleave(jobs, _progress(observer, jobs[0], index, len(groups)))
+        for job in jobs:
+            counting.count(sampler, job)
+
+
+def _measure(
+    sampler: Sampler, words: list[str], files: list[SnippetFile], observer: Observer
+) -> None:
+    request, known = sampler.request, sampler.collector.snippets
+    chosen = selection.select(words, files, known, as_written=request.compare)
+    jobs = [job for snippet in chosen for job in _jobs(snippet, request.param)]
+    for snippet in chosen:
+        sampler.collector.note(snippet)
+    if request.compare:
+        _interleaved(sampler, selection.variants(jobs, files, bool(request.param)), observer)
+    else:
+        named = selection.select([one for one in words if not selection.is_glob(one)], files, known)
+        optional = {snippet.full_name for snippet in chosen if snippet not in named}
+        _in_turn(sampler, jobs, optional, observer)
+
+
+def measure_snippets(request: RunRequest, observer: Observer) -> Recording:
+    target = choose(request)
+    counting.require_known(request.counters)
+    windows = Windows(request.method or "lfence", not target.in_guest, (request.batch or 1) > 1)
+    with tempfile.TemporaryDirectory(prefix="tscbench-") as folder:
+        words = list(request.snippets)
+        if request.asm:
+            words.append(str(inline_asm.write(request.asm, request.repeat or 1, Path(folder))))
+        files = selection.files_among(words)
+        if request.asm:
+            files[-1] = replace(files[-1], alias=files[-1].path.name)
+        with connect(
+            Launch(target, request, files, windows), observer, request.output
+        ) as collector:
+            chosen_cpus = cpus.choose(request, target, collector.recording)
+            with preloading.analysis(target, chosen_cpus, collector.recording):
+                _measure(Sampler(collector, target, request, chosen_cpus), words, files, observer)
+    return collector.recording

@@ -1,0 +1,1 @@
+"""What the other parts say to each other: requests, records, identities and units."""

@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A figure and the ends of its 95% interval. None is unknown."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def times(self, factor: float) -> "Interval":
+        return Interval(
+            *(None if x is None else x * factor for x in (self.value, self.low, self.high))
+        )

@@ -1,0 +1,257 @@
+"""What can be asked for. Each request's Options has the same settings as Python's keywords."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import TypedDict
+
+from tscbench.errors import UsageError
+from tscbench.model import values
+from tscbench.model.amount import Amount
+from tscbench.model.setting import Request, setting
+
+MOST_ENSEMBLES = 1_000_000
+MOST_SAMPLES = 100_000_000
+MOST_RAW_SAMPLES = 2**27
+DEFAULT_CPU_MODEL = "EPYC-v1"
+_CONTEXTS = "irq-off|preempt-off|softirq|task"
+
+File = str | PathLike[str]
+# As for the flag, as in "64..4Kx2", or as numbers.
+Numbers = int | str | Iterable[int | str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetRequest(Request):
+    target: str | None = setting(
+        str,
+        "kernel|user|vm",
+        "Where to run. Default: kernel when the module is loaded, else user.",
+    )
+    kernel: str | None = setting(
+        str, "KERNEL", "For vm: 6.1 or 6.12 (Debian's), an installed release, or a built tree."
+    )
+    cpu_model: str | None = setting(
+        values.matching(
+            r"\w[\w.-]*(,[+-][\w.-]+)*",
+            "{} is no CPU model; give a name from 'qemu-system-x86_64 -cpu help', "
+            "and any changes as in Skylake-Server-v1,-erms",
+        ),
+        "NAME",
+        f"For vm: the CPU that QEMU emulates. Default: {DEFAULT_CPU_MODEL}.",
+    )
+    timeout: float = setting(
+        values.seconds,
+        "SECONDS",
+        "Give up when no sample finishes for this long. Default: 10.",
+        default=10.0,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasuringRequest(TargetRequest):
+    method: str | None = setting(
+        values.matching(r"[!-~]{1,63}", "unknown method {}; give one word, such as lfence"),
+        "NAME",
+        "The fences: lfence, serialize, mfence, rdtscp, cr0 or cpuid.",
+        in_run_line=True,
+    )
+    cpu: tuple[int, ...] = setting(
+        values.cpus,
+        "LIST",
+        "One CPU, or several at once, as in 1,2 or 4-7. Default: the best.",
+        default=(),
+    )
+    ensembles: int | None = setting(
+        values.whole_number(1, MOST_ENSEMBLES), "N", "Take exactly this many."
+    )
+    samples: int | None = setting(
+        values.whole_number(1, MOST_SAMPLES), "N", "In each ensemble.", in_run_line=True
+    )
+    param: tuple[int, ...] = setting(
+        values.params,
+        "VALUES",
+        "A value, a list with commas, A..B, or doubling: 64..4Kx2. May be repeated.",
+        repeatable=True,
+        default=(),
+    )
+    raw: bool = setting(
+        values.switch, "", "Keep every sample in the result file.", in_run_line=True, default=False
+    )
+    output: Path | None = setting(
+        values.file_to_write,
+        "FILE",
+        "Write the result file here; NAME.gz compresses it.",
+        short_flag="-o",
+    )
+
+    def __post_init__(self) -> None:
+        """The engine would refuse this too, but only after a build and a boot."""
+        count = (self.ensembles or 1) * (self.samples or 1) * max(len(self.cpu), 1)
+        if self.raw and count > MOST_RAW_SAMPLES:
+            raise UsageError(
+                f"--raw would keep {count} samples; keep at most {MOST_RAW_SAMPLES}, "
+                "or leave --raw out"
+            )
+
+
+class MeasuringOptions(TypedDict, total=False):
+    target: str
+    kernel: File
+    cpu_model: str
+    timeout: float
+    method: str
+    cpu: Numbers
+    ensembles: int
+    samples: int
+    param: Numbers
+    raw: bool
+    output: File
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judging(Request):
+    threshold: Amount | None = setting(
+        values.amount,
+        "AMOUNT",
+        "The least change that counts, as in 5% or 0.3. Default: 0.5 cycle, or 1% within a "
+        "run and 3% between two; 0 on vm.",
+    )
+    fail_above: Amount | None = setting(
+        values.amount,
+        "AMOUNT",
+        "Exit with 3 if a cost rose by more, as in 2% or 10, and with 4 if that is undecided.",
+    )
+
+
+class JudgingOptions(TypedDict, total=False):
+    threshold: str | float
+    fail_above: str | float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRequest(Judging, MeasuringRequest):
+    # Names, globs and files.
+    snippets: tuple[str, ...] = ()
+    asm: tuple[str, ...] = setting(
+        values.texts,
+        "TEXT",
+        "Instructions in AT&T syntax. RAX is param, and RSI points to 4 KiB.",
+        repeatable=True,
+        default=(),
+    )
+    repeat: int | None = setting(
+        values.whole_number(1, 10_000), "N", "Copies of each --asm, in a row."
+    )
+    context: str | None = setting(
+        values.matching(_CONTEXTS, f"unknown context {{}}; use one of {_CONTEXTS}"),
+        _CONTEXTS,
+        "Default: the snippet's own.",
+        in_run_line=True,
+    )
+    batch: int | None = setting(
+        values.whole_number(1, 1_000_000),
+        "N",
+        "Executions in one window: throughput, not latency.",
+        in_run_line=True,
+    )
+    cold: bool = setting(
+        values.switch,
+        "",
+        "Flush the code and declared data before each sample.",
+        in_run_line=True,
+        default=False,
+    )
+    seed: int = setting(
+        values.whole_number(0, 2**63),
+        "N",
+        "For tscbench_random(). Default: 1.",
+        in_run_line=True,
+        default=1,
+    )
+    counters: tuple[str, ...] = setting(
+        values.counters,
+        "NAMES",
+        "Also count these events, as in cycles,instructions,slab-allocs.",
+        repeatable=True,
+        default=(),
+    )
+    compare: bool = setting(
+        values.switch,
+        "",
+        "Interleave the snippets, and judge each against the first.",
+        default=False,
+    )
+
+    def __post_init__(self) -> None:
+        if not self.snippets and not self.asm:
+            raise UsageError("name a snippet, a glob or a FILE.c, or give --asm")
+        if self.repeat and not self.asm:
+            raise UsageError("--repeat is for --asm; to repeat a snippet, use --batch")
+        if (self.threshold or self.fail_above) and not self.compare:
+            raise UsageError("--threshold and --fail-above judge a comparison; add --compare")
+        super().__post_init__()
+
+
+class RunOptions(JudgingOptions, MeasuringOptions, total=False):
+    asm: str | Iterable[str]
+    repeat: int
+    context: str
+    batch: int
+    cold: bool
+    seed: int
+    counters: str | Iterable[str]
+    compare: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeRequest(MeasuringRequest):
+    function: str
+    command: tuple[str, ...] = ()
+    duration: float | None = setting(
+        values.seconds, "SECONDS", "End after this long. With no command either, Ctrl-C ends it."
+    )
+    all_tasks: bool = setting(
+        values.switch, "", "Count every call, not only the command's.", default=False
+    )
+    load: tuple[Path, ...] = setting(
+        values.paths,
+        "FILE.c",
+        "Build this as a module and load it first.",
+        repeatable=True,
+        default=(),
+    )
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"(\w{1,55}:)?[\w.]{1,70}", self.function, re.ASCII):
+            raise UsageError(f"{self.function!r} is no function's name; write NAME or MODULE:NAME")
+        if self.param:
+            raise UsageError("a probe times calls as they happen; leave --param out")
+        super().__post_init__()
+
+
+class ProbeOptions(MeasuringOptions, total=False):
+    duration: float
+    all_tasks: bool
+    load: File | Iterable[File]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalibrationRequest(MeasuringRequest):
+    full: bool = setting(
+        values.switch, "", "At the paper's size: 1,000 ensembles of 100,000.", default=False
+    )
+
+    def __post_init__(self) -> None:
+        if len(self.cpu) > 1:
+            raise UsageError("calibrate takes one CPU at a time; give --cpu one")
+        if any(after != before + 1 for before, after in pairwise(self.param)):
+            raise UsageError("calibrate takes one range of stores; write --param A..B")
+        super().__post_init__()
+
+
+class CalibrationOptions(MeasuringOptions, total=False):
+    full: bool

@@ -1,0 +1,73 @@
+"""A setting is a field of a request, and gives a flag, a keyword and their limits."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from tscbench.errors import UsageError
+
+# The keys and values of a run line. None leaves a key out.
+RunLine = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Setting:
+    # Checks a value, and gives it in the field's type. Raises ValueError.
+    read: Callable[[object], object]
+    # What stands for the value in --help: a word, or choices with | between. A switch has none.
+    metavar: str
+    help: str
+    repeatable: bool
+    short_flag: str | None
+    # The engine has a setting of this name, and gets the value as it is.
+    in_run_line: bool
+
+
+def setting(
+    read: Callable[[object], object],
+    metavar: str,
+    help: str,
+    *,
+    default: object = None,
+    repeatable: bool = False,
+    short_flag: str | None = None,
+    in_run_line: bool = False,
+) -> Any:
+    rules = Setting(read, metavar, help, repeatable, short_flag, in_run_line)
+    return field(default=default, metadata={Setting: rules})
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    @classmethod
+    def settings(cls) -> dict[str, Setting]:
+        return {one.name: one.metadata[Setting] for one in fields(cls) if one.metadata}
+
+    @classmethod
+    def of(cls, given: Mapping[str, object], **arguments: Any) -> Self:
+        """From settings as a user gives them, where None leaves the default."""
+        settings = cls.settings()
+        for name, value in given.items():
+            if name not in settings:
+                raise UsageError(f"unknown option '{name}'; use one of: {', '.join(settings)}")
+            try:
+                if value is not None:
+                    arguments[name] = settings[name].read(value)
+            except ValueError as error:
+                raise UsageError(f"invalid value for {flag_of(name)}: {error}") from None
+        return cls(**arguments)
+
+    def run_line(self) -> RunLine:
+        """The settings that go to the engine as they are. A switch that is off is left out."""
+        values = {
+            name: getattr(self, name) for name, one in self.settings().items() if one.in_run_line
+        }
+        return {
+            name: 1 if value is True else value
+            for name, value in values.items()
+            if value is not False
+        }

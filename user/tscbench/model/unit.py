@@ -1,0 +1,42 @@
+"""The units of a cost, and all that depends on which one it is."""
+
+from enum import StrEnum
+
+# On a real core, two runs of the same code differ by this much.
+FLOOR_CYCLES = 0.5
+
+
+class Unit(StrEnum):
+    CYCLES = "cycles"
+    TICKS = "ticks"
+    INSTRUCTIONS = "instructions"
+    # A column of samples from another tool may be in one of these.
+    NS = "ns"
+    US = "us"
+    MS = "ms"
+    S = "s"
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is counted, so that no noise can move it."""
+        return self is Unit.INSTRUCTIONS
+
+    @property
+    def gross(self) -> "Unit":
+        """The unit of the samples behind such a cost."""
+        return Unit.TICKS if self is Unit.CYCLES else self
+
+    @property
+    def nanoseconds(self) -> float | None:
+        """Its length, if it is a unit of time."""
+        return {Unit.NS: 1, Unit.US: 1e3, Unit.MS: 1e6, Unit.S: 1e9}.get(self)
+
+    @property
+    def floor(self) -> float:
+        """The least cost or change that tscbench can tell from none."""
+        return FLOOR_CYCLES if self is Unit.CYCLES else 0
+
+    @property
+    def least_threshold(self) -> float:
+        """A change below this never counts by default. A tick is about as long as a cycle."""
+        return FLOOR_CYCLES if self.gross is Unit.TICKS else 0

@@ -1,0 +1,33 @@
+"""The output of `list`."""
+
+import json
+
+from tscbench.model.records import Snippet
+from tscbench.render.text import table
+
+
+def as_text(target: str, snippets: list[Snippet]) -> str:
+    rows = [["snippet", "module", "context", "param", "description"]] + [
+        [
+            one.name, one.module, one.contexts.split(",")[0], str(one.param_default),
+            " ".join((one.description or "").split()),
+        ]
+        for one in snippets
+    ]  # fmt: skip
+    return "\n".join([f"target: {target}", *table(rows, (0, 1, 2, 4))])
+
+
+def as_json(target: str, snippets: list[Snippet]) -> str:
+    entries = [
+        {
+            "name": snippet.name,
+            "module": snippet.module,
+            "description": snippet.description,
+            "contexts": snippet.contexts.split(",") if snippet.contexts else [],
+            "param_default": snippet.param_default,
+            "param_min": snippet.param_min,
+            "param_max": snippet.param_max or None,
+        }
+        for snippet in snippets
+    ]
+    return json.dumps({"target": target, "snippets": entries}, indent=2)

@@ -1,0 +1,71 @@
+"""The answer of `calibrate`."""
+
+from dataclasses import dataclass
+
+from tscbench.analysis.calibration.timer import ERRORS, Calibration, Method, StoreLoop
+from tscbench.analysis.estimate.paoloni import Totals
+from tscbench.model.interval import Interval
+from tscbench.render.shapes import Answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodShape(Totals):
+    method: str
+    offset: int
+    valid: bool
+    total_samples: int
+    inlier_variance: int
+    shortest_ticks: dict[str, int]
+
+
+@dataclass(frozen=True)
+class ChainShape:
+    snippet: str
+    known: int
+    cost: Interval
+    agrees: bool | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CalibrationShape(Answer):
+    target: str
+    tsc_hz: int
+    tsc_step: float
+    recommended: str | None
+    methods: list[MethodShape]
+    stores: StoreLoop | None
+    estimator_resolution: float | None
+    chains: list[ChainShape]
+    advice: list[str]
+
+
+def _method(method: Method) -> MethodShape:
+    return MethodShape(
+        **vars(method.totals),
+        method=method.name,
+        offset=method.offset,
+        valid=method.valid,
+        total_samples=method.samples,
+        inlier_variance=method.inlier_variance,
+        shortest_ticks={name: method.shortest_body(error) for name, error in ERRORS.items()},
+    )
+
+
+def of_calibration(calibration: Calibration) -> CalibrationShape:
+    return CalibrationShape(
+        target=calibration.target,
+        unit=calibration.unit.value,
+        emulated=calibration.machine.emulated,
+        partial=calibration.partial,
+        tsc_hz=calibration.machine.tsc_hz,
+        tsc_step=calibration.machine.tsc_step,
+        recommended=calibration.recommended,
+        methods=[_method(method) for method in calibration.methods],
+        stores=calibration.stores,
+        estimator_resolution=calibration.estimator_resolution,
+        chains=[
+            ChainShape(one.result.identity.snippet, one.known, one.result.cost.net, one.agrees)
+            for one in calibration.chains
+        ],
+        advice=calibration.advice,
+    )

@@ -1,0 +1,159 @@
+"""The answer of `run`, `probe` and `show`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+from tscbench.analysis.estimate.counters import Count
+from tscbench.analysis.estimate.distribution import Distribution
+from tscbench.analysis.estimate.paoloni import Totals
+from tscbench.analysis.findings.correlation import Correlation
+from tscbench.analysis.findings.sweep import Cliff, Line, Sweep
+from tscbench.analysis.summary import Events, Probe, Result, Summary
+from tscbench.model.identity import Identity, Subject
+from tscbench.model.interval import Interval
+from tscbench.render.shapes import Answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountShape(Interval):
+    median: float | None
+    mad: float | None
+    deterministic: bool | None
+    unavailable: str | None
+
+
+@dataclass(frozen=True)
+class Spread:
+    low: float
+    high: float
+
+
+class FindingShape(SimpleNamespace):
+    """Each kind has its own figures besides."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ResultShape(Identity):
+    description: str
+    run: int | None
+    ensembles: int | None
+    total_samples: int | None
+    cost: Interval
+    usual_cost: Interval
+    mean_cost: Interval
+    at_most: bool
+    spreads: dict[str, Spread]
+    cost_ticks: Interval
+    cost_ns: Interval
+    statistical_margin: float | None
+    stopped: str | None
+    min_ticks: float | None
+    mean_ticks: float | None
+    stddev_ticks: float | None
+    p99_ticks: float | None
+    outliers: int | None
+    offset_ticks: int | None
+    totals: Totals | None
+    first_ticks: int | None
+    events: Events
+    seed: int | None
+    probe: Probe | None
+    counters: dict[str, CountShape]
+    ratios: dict[str, Interval]
+    findings: list[FindingShape]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepShape(Line, Subject):
+    fits_all: bool
+    lines: list[Line]
+    cliffs: list[Cliff]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ResultsShape(Answer):
+    target: str
+    machine: dict[str, str | None] = field(repr=False)
+    warnings: list[str] = field(repr=False)
+    results: Sequence[ResultShape]
+    correlations: list[Correlation] = field(repr=False)
+    sweeps: list[SweepShape] = field(repr=False)
+
+
+def _sweep(sweep: Sweep) -> SweepShape:
+    subject = {key: value for key, value in vars(sweep.identity).items() if key != "param"}
+    return SweepShape(
+        **subject,
+        **vars(sweep.line),
+        fits_all=sweep.fits_all,
+        lines=sweep.lines,
+        cliffs=sweep.cliffs,
+    )
+
+
+def _count(count: Count) -> CountShape:
+    return CountShape(
+        **vars(count.net),
+        median=count.median,
+        mad=count.mad,
+        deterministic=count.deterministic,
+        unavailable=count.unavailable,
+    )
+
+
+def _result(result: Result) -> ResultShape:
+    gross = result.gross
+    # A column of samples may be in a unit of time.
+    ticks = Distribution() if result.unit.nanoseconds else gross
+    return ResultShape(
+        **vars(result.identity),
+        description=result.description,
+        run=result.run,
+        ensembles=len(result.rows) or None,
+        total_samples=gross.count,
+        cost=result.cost.net,
+        usual_cost=result.paths.usual,
+        mean_cost=result.paths.mean,
+        at_most=result.cost.at_most,
+        spreads={name: Spread(*ends) for name, ends in result.cost.spreads.items()},
+        cost_ticks=result.cost.ticks,
+        cost_ns=result.cost.ns,
+        statistical_margin=result.cost.margin,
+        stopped=result.stopped,
+        min_ticks=ticks.minimum,
+        mean_ticks=ticks.mean,
+        stddev_ticks=ticks.deviation,
+        p99_ticks=ticks.p99,
+        outliers=gross.outliers,
+        offset_ticks=result.offset,
+        totals=result.totals,
+        first_ticks=result.first,
+        events=result.events,
+        seed=result.seed,
+        probe=result.probe,
+        counters={name: _count(count) for name, count in result.counts.items()},
+        ratios=result.ratios,
+        findings=[
+            FindingShape(kind=one.kind, text=one.text, **one.figures) for one in result.findings
+        ],
+        warnings=result.warnings,
+    )
+
+
+def of_summary(summary: Summary) -> ResultsShape:
+    return ResultsShape(
+        target=summary.target,
+        unit=summary.unit.value,
+        emulated=summary.emulated,
+        partial=summary.partial,
+        machine=summary.conditions,
+        warnings=summary.warnings,
+        results=[_result(result) for result in summary.results],
+        correlations=summary.correlations,
+        sweeps=[_sweep(sweep) for sweep in summary.sweeps],
+    )

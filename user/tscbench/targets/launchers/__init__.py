@@ -1,0 +1,47 @@
+"""A file for each target, named after it, with a function `launch` that fits Launcher."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from tscbench.model.records import Record
+from tscbench.model.request import TargetRequest
+from tscbench.targets import tools
+from tscbench.targets.link import Channel, Link
+from tscbench.targets.snippet_files import SnippetFile
+from tscbench.targets.target import Target
+from tscbench.targets.windows import Windows
+
+# The way to the collector, and the records that only its launcher knows.
+Launched = tuple[Channel, list[Record]]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """All that must be known before a collector starts."""
+
+    target: Target
+    request: TargetRequest
+    files: Sequence[SnippetFile] = ()
+    windows: Windows = field(default_factory=Windows)
+    probing: bool = False
+    # What a probe runs.
+    command: tuple[str, ...] = ()
+    # Where the snippets' and the command's own output goes. None is our standard error.
+    stderr: int | None = None
+
+    def arguments(self, command: Sequence[str]) -> list[str]:
+        ours = ["--target", self.target.name, "--timeout", str(self.request.timeout), "serve"]
+        return [*ours, "--", *command] if command else ours
+
+
+class Launcher(Protocol):
+    def launch(self, launch: Launch, folder: Path, stack: ExitStack) -> Launched:
+        """Builds in the folder. Closing the stack undoes everything."""
+
+
+def start_here(collector: Path, launch: Launch, stack: ExitStack) -> Link:
+    process = tools.spawn([str(collector), *launch.arguments(launch.command)], stderr=launch.stderr)
+    return stack.enter_context(closing(Link(process)))
