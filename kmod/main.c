@@ -27,7 +27,8 @@ MODULE_PARM_DESC(run, "Run this on loading: NAME key=value...");
 
 /*
  * insmod drops the quotes of run="empty samples=10", so the keys arrive as
- * parameters. The kernel would ignore unknown ones, and the wrong run would go.
+ * module parameters. The kernel would ignore unknown ones, and the run would
+ * start without those settings.
  */
 #define LINE_KEY(key) module_param_cb(key, &line_ops, #key "=", 0)
 #define SETTING_KEY(number, key, min, max) LINE_KEY(key);

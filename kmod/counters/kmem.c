@@ -8,7 +8,7 @@
 
 #ifdef CONFIG_TRACEPOINTS
 
-/* A failed allocation, and kfree(NULL), are traced too. */
+/* Failed allocations and kfree(NULL) are traced too, and must not count. */
 static void count(struct tsb_kmem_meter *meter, const void *memory)
 {
 	if (READ_ONCE(meter->task) == current &&
@@ -77,7 +77,7 @@ struct search {
 	struct tracepoint *found;
 };
 
-/* Not all of them are exported. */
+/* Tracepoints are looked up by name, because not all of them are exported. */
 static void match(struct tracepoint *point, void *context)
 {
 	struct search *search = context;

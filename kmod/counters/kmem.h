@@ -20,11 +20,17 @@ struct tsb_kmem_meter {
 };
 
 int tsb_kmem_attach(struct tsb_kmem_meter *meter, enum tsb_kmem kind);
-/* Also after a failure. The meter must last until tsb_kmem_settle() returns. */
+/*
+ * Call this even if attaching failed. The meter must stay allocated until
+ * tsb_kmem_settle() returns.
+ */
 void tsb_kmem_detach(struct tsb_kmem_meter *meter);
 void tsb_kmem_settle(void);
 
-/* From now on it counts the caller's own. */
+/*
+ * Returns the running total. From now on the meter counts the calling task, at
+ * its current interrupt level.
+ */
 static inline u64 tsb_kmem_read(struct tsb_kmem_meter *meter)
 {
 	WRITE_ONCE(meter->task, current);

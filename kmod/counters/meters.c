@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring 0's counters. They are read in the body's context, so nothing there sleeps. */
+/*
+ * The kernel's counters. They are read in the body's context, so reading them
+ * must not sleep.
+ */
 #include "engine/counting.h"
 #include "kmem.h"
 
@@ -22,7 +25,7 @@ static struct perf_event *open_event(const struct tsb_plan *plan,
 		return ERR_PTR(-EXDEV);
 	/* A pinned event is never multiplexed: it counts, or it is in error. */
 	attributes.pinned = 1;
-	/* A softirq may run on another task's time. */
+	/* A softirq may run on any task, so for it we count the whole CPU. */
 	return perf_event_create_kernel_counter(
 		&attributes, plan->request.cpu,
 		plan->context == TSCBENCH_SOFTIRQ ? NULL : current, NULL, NULL);

@@ -6,7 +6,7 @@
 #include <linux/seq_file.h>
 
 void tsb_calibration_start(void);
-/* Interruptible. */
+/* Waits for the calibration to finish. A signal ends the wait. */
 int tsb_calibration_wait(void);
 int tsb_calibration_show(struct seq_file *file, void *unused);
 

@@ -138,7 +138,7 @@ static int show_histogram(struct seq_file *file, void *unused)
 	return 0;
 }
 
-/* The positions are the rows, and then one for the totals. */
+/* Each row has one seq_file position, and the totals have the last. */
 static void *log_start(struct seq_file *file, loff_t *position)
 {
 	u32 rows = record_of(run_of(file))->row_count;
@@ -175,7 +175,7 @@ static void show_totals(struct seq_file *file, const struct tsb_totals *totals)
 				   text));
 }
 
-/* Scripts depend on Paoloni's spelling, down to the spaces. */
+/* Scripts parse this, so it must match Paoloni's log down to the spaces. */
 static int log_show(struct seq_file *file, void *item)
 {
 	const struct tsb_run *run = run_of(file);

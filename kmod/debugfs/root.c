@@ -10,7 +10,7 @@
 
 static struct dentry *root;
 
-/* A write can return only an errno, so its reason waits in the file "error". */
+/* A write can return only an errno, so the file "error" gives the reason. */
 static DEFINE_MUTEX(error_lock);
 static struct tsb_error last_error;
 

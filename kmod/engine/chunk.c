@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Hazard: in ring 0 a sample may run with IRQs or preemption off. IRQs come back
- * after every sample, and preemption as soon as a task waits. The thread yields
- * about once a millisecond, and a sample over the budget ends the run. A body
- * that never returns cannot be rescued.
+ * Hazard: in ring 0 a sample may run with IRQs or preemption off. IRQs are
+ * enabled again after every sample, and preemption as soon as another task
+ * wants the CPU. The thread yields about once a millisecond, and a sample
+ * longer than irq_budget_ms ends the run. A body that never returns cannot be
+ * rescued.
  */
 #include "chunk.h"
 #include "counting.h"
@@ -47,7 +48,10 @@ void tsb_chunk_set_batch(struct tsb_chunk *chunk, u32 executions)
 	};
 }
 
-/* It works on the last sample, or the core would run it in the shadow of the read. */
+/*
+ * The delay loop depends on the last sample's value. Otherwise the core could
+ * run it while the TSC read is still in progress.
+ */
 static __always_inline void pause_after(unsigned long ticks, u32 cycles)
 {
 	if (cycles)
@@ -57,7 +61,10 @@ static __always_inline void pause_after(unsigned long ticks, u32 cycles)
 				     : "cc");
 }
 
-/* What follows here differs between a snippet and its twin, so it waits for the read. */
+/*
+ * The code after the window differs between a snippet and its twin, so an
+ * LFENCE holds it back until the TSC has been read.
+ */
 static u64 fenced_sample(struct tsb_chunk *chunk)
 {
 	unsigned int cpu = chunk->set->plan->request.cpu;
@@ -129,7 +136,7 @@ static noinline void loop_with_extras(struct tsb_chunk *chunk)
 		 chunk->longest < chunk->slice && !tsb_should_yield());
 }
 
-/* The usual case. */
+/* The usual loop, for runs with no sample hooks, counters, FPU or flushing. */
 static __always_inline void loop_plainly(struct tsb_chunk *chunk, u32 pause)
 {
 	struct tsb_guard guard = { .context = TSB_QUIETEST_CONTEXT,
@@ -154,7 +161,7 @@ static __always_inline void loop_plainly(struct tsb_chunk *chunk, u32 pause)
 	chunk->taken = next - chunk->set->chunk;
 }
 
-/* Out of line, a loop's values all fit in registers. */
+/* These two are not inlined, so that each loop's values fit in registers. */
 static noinline void loop_without_pause(struct tsb_chunk *chunk)
 {
 	loop_plainly(chunk, 0);
@@ -172,7 +179,7 @@ static void sample_here(void *argument)
 	const struct tscbench_snippet *snippet = recipe->snippet;
 	void *gap = __builtin_alloca(tsb_stack_offset(recipe->alignment));
 
-	/* Without a use, the compiler would leave the stack where it is. */
+	/* Without a use, the compiler would drop the alloca() above. */
 	__asm__ __volatile__("" : : "r"(gap));
 	chunk->taken = 0;
 	chunk->longest = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A few hundred samples in a row: the timing loop itself. */
+/* The timing loop. A chunk is up to a few hundred samples taken in a row. */
 #ifndef TSB_CHUNK_H
 #define TSB_CHUNK_H
 
@@ -27,7 +27,7 @@ struct tsb_chunk {
 void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
 		    const struct tsb_recipe *recipe, u64 slice);
 void tsb_chunk_set_batch(struct tsb_chunk *chunk, u32 executions);
-/* Takes from 1 to @wanted samples into the set's chunk. Returns 0 or an error. */
+/* Takes 1 to @wanted samples into set->chunk. Returns 0 or an error. */
 int tsb_chunk_take(struct tsb_chunk *chunk, u32 wanted);
 
 #endif

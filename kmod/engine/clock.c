@@ -5,7 +5,7 @@
 #define LONGEST_DELAY 1024
 #define PASSES 2
 #define LARGEST_STEP 128
-/* A step that is not whole shows as two or three neighbouring values. */
+/* A fractional step shows as a cluster of two or three adjacent values. */
 #define WIDEST_CLUSTER 3
 
 u32 tsb_step_of(const struct tsb_bin *bins, u32 count)

@@ -7,10 +7,14 @@
 
 struct tsb_clock {
 	u32 khz;
-	u32 step; /* in thousandths of a tick; 24.45 ticks on some AMD parts */
+	/*
+	 * The TSC's increment, in thousandths of a tick. Some AMD parts advance
+	 * 24.45 ticks at a time.
+	 */
+	u32 step;
 };
 
-/* The step that these ascending values move in. */
+/* Infers the TSC's step from the gaps between bins, which must be sorted. */
 u32 tsb_step_of(const struct tsb_bin *bins, u32 count);
 int tsb_measure_step(struct tsb_clock *clock);
 

@@ -12,7 +12,10 @@ static void bracket(unsigned long other, unsigned long own,
 		*below = other;
 }
 
-/* C has no size of a function, but the compiler lays a snippet's copies end to end. */
+/*
+ * C cannot give a function's size. But the compiler lays a snippet's windows
+ * and loops end to end, so each one ends where the next begins.
+ */
 struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 			      const void *function)
 {
@@ -28,7 +31,10 @@ struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 	}
 	if (above != ~0UL)
 		return (struct tsb_span){ function, above - own };
-	/* The last copy is about as long as its neighbour. Past its page may be a hole. */
+	/*
+	 * The last function is about as long as the one before it. Stop at the
+	 * end of its page, because the next page may be unmapped.
+	 */
 	return (struct tsb_span){ function, min_t(size_t, own - below,
 						  TSB_PAGE - own % TSB_PAGE) };
 }

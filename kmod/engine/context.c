@@ -17,7 +17,10 @@ unsigned int tsb_declared_needs(const struct tscbench_snippet *snippet)
 	return snippet->needs | (snippet->features ? TSCBENCH_NEEDS_FPU : 0);
 }
 
-/* The snippet's own choice if its needs allow that, or else the first that they do. */
+/*
+ * Returns the snippet's preferred context if its needs allow it, or else the
+ * first context that they allow.
+ */
 static unsigned int usual_context(const struct tscbench_snippet *snippet,
 				  unsigned int needs)
 {

@@ -12,7 +12,10 @@ extern const char *const tsb_context_names[TSCBENCH_CONTEXT_COUNT];
 unsigned int tsb_declared_needs(const struct tscbench_snippet *snippet);
 /* Writes the allowed contexts with commas between, the usual one first. */
 void tsb_list_contexts(const struct tscbench_snippet *snippet, char *text);
-/* Returns the context, and names it in the request. -ENXIO if unsuited. */
+/*
+ * Returns the context and writes its name into the request. Returns -ENXIO if
+ * the snippet cannot run in that context or on this machine.
+ */
 int tsb_choose_context(const struct tscbench_snippet *snippet,
 		       struct tsb_request *request, struct tsb_error *error);
 

@@ -25,13 +25,13 @@ CONTROL(reference_long, TSB_LONG_LINKS)
 	REPEAT("imul %0, %0", TSB_LONG_LINKS);
 }
 
-/* Register to register: recent Intel cores fold away additions of constants. */
+/* It adds registers, as recent Intel cores fold away adds of constants. */
 CONTROL(reference_add, TSB_ADD_LINKS)
 {
 	REPEAT("add %0, %0", TSB_ADD_LINKS);
 }
 
-/* Bound by the front end, which a busy sibling thread shares. */
+/* NOPs are limited by the core's front end, which a busy SMT sibling shares. */
 CONTROL(canary, TSB_CANARY_NOPS)
 {
 	REPEAT("nop", TSB_CANARY_NOPS);

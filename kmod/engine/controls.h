@@ -12,12 +12,18 @@
 #define TSB_ADD_LINKS 192
 #define TSB_CANARY_NOPS 400
 
-/* By role; param_default holds the length. NULL for the snippet's own roles. */
+/*
+ * Indexed by role, and NULL for the roles that time the snippet itself. Each
+ * one's param_default is its length in instructions.
+ */
 extern const struct tscbench_snippet *const tsb_controls[TSCBENCH_ROLE_END];
-/* Takes about param cycles, or exactly param more instructions than for 0. */
+/*
+ * A delay of about param cycles. It executes exactly param more instructions
+ * than it does for param 0.
+ */
 extern const struct tscbench_snippet *const tsb_delay;
 
-/* Its state is a struct tsb_batch. */
+/* The body that runs a batch's loops. Its state is a struct tsb_batch. */
 extern const struct tscbench_snippet *const tsb_batch_caller;
 
 #endif

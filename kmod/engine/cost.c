@@ -38,7 +38,7 @@ static bool counts_instructions(const struct tsb_cost *cost)
 		       (TSB_CANARY_NOPS - TSB_SHORT_LINKS) * 1000;
 }
 
-/* Millionths of a tick for one imul. */
+/* Returns the time of one imul, in millionths of a tick. */
 static s64 imul_ticks(const struct tsb_cost *cost)
 {
 	return div64_s64(over_short(cost->means, TSCBENCH_ROLE_REFERENCE_LONG) *
@@ -46,7 +46,10 @@ static s64 imul_ticks(const struct tsb_cost *cost)
 			 EXTRA_LINKS);
 }
 
-/* Millionths of a tick in a core cycle, or 0 if the chains do not tell. */
+/*
+ * Returns the length of a core cycle in millionths of a tick, or 0 if the
+ * reference chains do not behave as on a real core.
+ */
 static s64 core_cycle(const struct tsb_cost *cost)
 {
 	s64 imul = imul_ticks(cost);
@@ -85,7 +88,10 @@ static s64 net_ticks(const struct tsb_cost *cost, const struct tsb_plan *plan,
 		return div64_s64(excess(cost->means, TSCBENCH_ROLE_SNIPPET,
 					TSCBENCH_ROLE_HALF_BATCH),
 				 batch - tsb_half_batch(batch));
-	/* The chain is the zero only where its window is the snippet's in all else. */
+	/*
+	 * The short reference can serve as the zero only if it was timed in the
+	 * same way as the snippet. Otherwise subtract the twin.
+	 */
 	if (!real_core || request->cold || request->probe ||
 	    plan->fence != plan->reference_fence)
 		return over_twin(cost->means, 1);

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The net cost in fixed point, for those who have only debugfs. It follows analysis/cost.py. */
+/*
+ * The net cost in fixed point, for users who have only debugfs. It follows
+ * cost.py and zero.py in user/tscbench/analysis/estimate.
+ */
 #ifndef TSB_COST_H
 #define TSB_COST_H
 
 #include "plan.h"
 
-/* Starts zeroed. By role, over its ensembles, in thousandths of a tick. */
+/*
+ * Starts zeroed. For each role it sums the ensembles' means and medians, in
+ * thousandths of a tick.
+ */
 struct tsb_cost {
 	struct tsb_moments means[TSCBENCH_ROLE_END];
 	struct tsb_moments medians[TSCBENCH_ROLE_END];
@@ -14,11 +20,11 @@ struct tsb_cost {
 enum tsb_cost_unit {
 	TSB_COST_UNKNOWN,
 	TSB_COST_INSTRUCTIONS,
-	TSB_COST_TICKS, /* and nanoseconds */
-	TSB_COST_CYCLES, /* and those two */
+	TSB_COST_TICKS, /* ticks and ns are valid */
+	TSB_COST_CYCLES, /* cycles, ticks and ns are valid */
 };
 
-/* Of one execution, in thousandths. */
+/* The cost of one execution, in thousandths of each unit. */
 struct tsb_net_cost {
 	enum tsb_cost_unit unit;
 	s64 instructions, cycles, ticks, ns;

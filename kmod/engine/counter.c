@@ -106,7 +106,10 @@ static int find(const char *name, struct tsb_counter *counter,
 		name, counter->name);
 }
 
-/* The scheduler and the allocators have no user mode, and would count a false 0. */
+/*
+ * Scheduler and allocator events happen only in the kernel, so with :u they
+ * would count a misleading 0.
+ */
 static bool takes_modifier(const struct tsb_counter *counter)
 {
 	if (counter->type == PERF_TYPE_SOFTWARE)

@@ -11,7 +11,7 @@
 #define TSB_COUNTER_NAME_SIZE 32
 #define TSB_COUNTERS_TEXT_SIZE (TSB_MAX_COUNTERS * TSB_COUNTER_NAME_SIZE)
 
-/* Beside perf's types: the sum of one or two of the kmem tracepoints. */
+/* Our own event type, beside perf's: the sum of one or two kmem tracepoints. */
 #define TSB_TYPE_KMEM (~0u)
 enum tsb_kmem {
 	TSB_SLAB_ALLOCS,
@@ -32,15 +32,15 @@ struct tsb_counters {
 	struct tsb_counter list[TSB_MAX_COUNTERS];
 };
 
-/* Reads names with commas between. */
+/* Parses a comma-separated list of counter names. */
 int tsb_counters_parse(struct tsb_counters *counters, const char *text,
 		       struct tsb_error *error);
-/* Spells the nth known name, or gives false past the last. */
+/* Fills in the nth known counter. Returns false if there is no nth. */
 bool tsb_counter_known(u32 nth, struct tsb_counter *counter);
 /* @pmu is the type of a hybrid CPU's PMU, or 0. */
 struct perf_event_attr tsb_counter_attributes(const struct tsb_counter *counter,
 					      u32 pmu);
-/* The cause and the remedy, for a positive errno. */
+/* Says why a counter failed with this positive errno, and what to do. */
 const char *tsb_counter_obstacle(const struct tsb_counter *counter, int code);
 
 static inline bool tsb_counter_needs_pmu(const struct tsb_counter *counter)

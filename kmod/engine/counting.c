@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "counting.h"
 
-/* A count's step, as a histogram takes it. */
+/* Counts move in steps of 1, and a histogram takes its step in thousandths. */
 #define ONE_EVENT 1000
 
 int tsb_counting_start(struct tsb_set *set)

@@ -39,7 +39,10 @@ struct tsb_ensemble {
 	u32 sample_count;
 };
 
-/* Netlink and the result file both carry an ensemble by this table. */
+/*
+ * Describes one field of an ensemble. Netlink messages and the result file are
+ * both written from the table of these.
+ */
 struct tsb_figure {
 	const char *name;
 	size_t offset;

@@ -3,7 +3,10 @@
 #include "placement.h"
 #include "set.h"
 
-/* A set's later allocations, such as a list's nodes, are not given a page each. */
+/*
+ * Only this many of a set's allocations get a chosen offset in a page. That
+ * wastes up to a page each, too much for something like a list's nodes.
+ */
 #define PLACED_ALLOCATIONS 8
 
 #define RANDOM_INCREMENT 0x9e3779b97f4a7c15ULL
@@ -28,7 +31,10 @@ void tscbench_declare_data(const void *start, size_t size)
 
 	if (!set)
 		return;
-	/* Too many are counted, so that the run can refuse to be half cold. */
+	/*
+	 * Count one past the limit, so that a cold run can fail instead of
+	 * flushing only part of the data.
+	 */
 	if (set->data_count < TSB_MAX_DATA)
 		set->data[set->data_count] = (struct tsb_span){ start, size };
 	set->data_count = min_t(u32, set->data_count + 1, TSB_MAX_DATA + 1);

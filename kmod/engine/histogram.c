@@ -65,8 +65,9 @@ static void tally(struct tsb_ensemble *ensemble, u64 value, u64 times)
 }
 
 /*
- * A sample with no bin cannot be classed later. So the first one fixes the
- * median and the limit, from the thousands before it, and all sums stay exact.
+ * Handles a sample that finds all bins taken. It is not stored, so it must be
+ * classed as inlier or outlier now. The first such sample therefore fixes the
+ * median and the limit from the thousands before it, and all sums stay exact.
  */
 static void spill(struct tsb_histogram *histogram, u64 value, u64 times)
 {

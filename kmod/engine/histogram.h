@@ -14,7 +14,7 @@ struct tsb_histogram {
 	/* Halves how far above the median an inlier may lie. Resetting clears it. */
 	bool narrow;
 	u32 used;
-	/* Samples that found no bin, and the cut that was fixed for them. */
+	/* Samples that found no bin, and the median and limit for them. */
 	struct tsb_ensemble overflow;
 	u16 used_slots[TSB_MAX_BINS];
 	struct tsb_bin sorted[TSB_MAX_BINS];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What runs beneath this CPU. */
+/* Identifies the hypervisor or emulator, if any, through CPUID. */
 #ifndef TSB_HYPERVISOR_H
 #define TSB_HYPERVISOR_H
 

@@ -32,7 +32,7 @@ static int parse_number(struct tsb_request *request, int setting,
 		       tsb_request_set(request, setting, value, error);
 }
 
-/* As in sysfs: 1,2,8-11. */
+/* Parses a list of CPUs in sysfs's form, such as 1,2,8-11. */
 static int parse_cpus(struct tsb_request *request, char *list,
 		      struct tsb_error *error)
 {

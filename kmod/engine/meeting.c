@@ -27,7 +27,7 @@ int tsb_team_meet(struct tsb_plan *plan)
 	return 0;
 }
 
-/* Someone may have been napping at the first meeting. */
+/* Meets twice, because a CPU that slept in the first wait leaves it late. */
 int tsb_team_start_together(struct tsb_plan *plan)
 {
 	return tsb_team_meet(plan) ?: tsb_team_meet(plan);

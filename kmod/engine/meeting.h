@@ -5,12 +5,12 @@
 
 #include "plan.h"
 
-/* Waits for all the others. Gives -ECANCELED once stop is set. */
+/* A barrier for the team's CPUs. Returns -ECANCELED once team->stop is set. */
 int tsb_team_meet(struct tsb_plan *plan);
-/* The same, and then all leave within microseconds of each other. */
+/* Like tsb_team_meet(), but all CPUs leave within a few microseconds. */
 int tsb_team_start_together(struct tsb_plan *plan);
 void tsb_team_finish(struct tsb_plan *plan);
-/* Whether all have called tsb_team_finish() as often as this one. */
+/* Whether every CPU has called tsb_team_finish() as often as this one. */
 bool tsb_team_finished(const struct tsb_plan *plan);
 
 #endif

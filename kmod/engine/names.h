@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds snippets and methods by name, or says what was meant. */
+/* Finds snippets and methods by name, or suggests what may have been meant. */
 #ifndef TSB_NAMES_H
 #define TSB_NAMES_H
 

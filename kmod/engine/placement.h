@@ -19,7 +19,7 @@ size_t tsb_stack_offset(u32 alignment);
 
 /* Data moves with each set, as a set's setup allocates it. */
 u32 tsb_placement_of_set(const struct tsb_request *request, u32 set);
-/* Within the page, for the nth allocation of a set. */
+/* Returns the offset within a page for the nth allocation of a set. */
 size_t tsb_data_offset(u32 placement, u32 nth);
 
 #endif

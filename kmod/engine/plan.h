@@ -8,7 +8,7 @@
 #include "request.h"
 #include "team.h"
 
-/* Kept in order even without raw=1, to show patterns in time. */
+/* This many samples are kept in order even without raw=1, to show patterns. */
 #define TSB_TRACE_SAMPLES 4096
 
 struct tsb_set;
@@ -18,9 +18,9 @@ struct tsb_plan {
 	struct tsb_request request;
 	const struct tscbench_snippet *snippet; /* for a probe, its twin */
 	struct tsb_clock clock;
-	u32 budget_ms; /* for a sample that cannot be preempted */
+	u32 budget_ms; /* time limit of a sample that cannot be preempted */
 	struct tsb_team *team;
-	/* Takes each ensemble; its bins and samples last for the call only. */
+	/* Gets each ensemble. Its bins and samples last only for the call. */
 	int (*emit)(struct tsb_plan *plan, const struct tsb_ensemble *ensemble);
 	/* Called between samples, about once a millisecond or more often. */
 	void (*between_chunks)(struct tsb_plan *plan);
@@ -45,7 +45,7 @@ enum tscbench_fence tsb_fence_of(enum tscbench_method method);
 
 /* Leaves the reason for a failure in plan->error. */
 int tsb_plan_init(struct tsb_plan *plan);
-/* Turns a copy of an initialized plan into the part of the request's nth CPU. */
+/* Adapts a copy of an initialized plan to the request's nth CPU. */
 void tsb_plan_assign(struct tsb_plan *plan, u32 nth);
 
 #endif

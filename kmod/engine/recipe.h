@@ -12,12 +12,12 @@ struct tsb_recipe {
 	enum tscbench_context context;
 	bool fpu, cold, half_batch;
 	u32 alignment;
-	u32 pause; /* between two samples, in about a cycle each */
+	u32 pause; /* delay between two samples, roughly in cycles */
 	unsigned long param;
 	void *state;
 	u32 batch;
 	u32 samples;
-	u32 keep; /* how many of the first to keep in order */
+	u32 keep; /* how many of the first samples to keep in order */
 };
 
 #endif

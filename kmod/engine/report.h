@@ -14,10 +14,13 @@ struct tsb_report {
 
 extern const char *const tsb_report_names[TSCBENCH_R_END];
 
-/* All unknown. */
+/* Returns a report in which every value is TSB_UNKNOWN. */
 struct tsb_report tsb_report_blank(void);
 struct tsb_report tsb_events_now(unsigned int cpu);
-/* Adds the events since then that can fall inside a window of this context. */
+/*
+ * Adds the events since the snapshot @then to the report, but only the kinds
+ * that can disturb a window in this context.
+ */
 void tsb_report_events(struct tsb_report *report, const struct tsb_report *then,
 		       enum tscbench_context context);
 

@@ -54,7 +54,7 @@ static inline bool tsb_request_sweeps(const struct tsb_request *request)
 	return request->param_last != request->param;
 }
 
-/* A round has the roles with numbers below this. */
+/* Each round of this request times the roles from 0 to this count minus 1. */
 static inline int tsb_role_count(const struct tsb_request *request)
 {
 	if (request->plain)
@@ -71,8 +71,8 @@ int tsb_request_add_cpu(struct tsb_request *request, u64 cpu,
 int tsb_request_parse(struct tsb_request *request, char *line,
 		      struct tsb_error *error);
 /*
- * Checks the settings against the snippet and this machine; fills the rest.
- * A probe has no snippet.
+ * Checks the settings against the snippet and this machine, and fills in the
+ * defaults. For a probe, @snippet is not used.
  */
 int tsb_request_complete(struct tsb_request *request,
 			 const struct tscbench_snippet *snippet,

@@ -41,17 +41,20 @@ struct tsb_guard {
 #define tsb_should_yield() need_resched()
 #define tsb_nap() usleep_range(100, 200)
 #define TSB_QUIETEST_CONTEXT TSCBENCH_IRQ_OFF
-/* A kernel stack is small. The kernel's own randomization takes as much of it. */
+/*
+ * The range over which a body's stack is moved. A kernel stack is small, so we
+ * take no more than the kernel's own stack randomization does.
+ */
 #define TSB_STACK_SPAN 1024
 #define tsb_release(memory) kvfree(memory)
 #define TSB_SEES_INTERRUPTS true
 #define tsb_atomic64 atomic64_t
 #define tsb_atomic_add(total, value) atomic64_add_return(value, total)
 
-/* A running total. */
+/* Returns how many interrupts this CPU has taken so far. */
 u32 tsb_interrupts(unsigned int cpu);
 
-/* Zeroed and touched. */
+/* Returns zeroed memory that will not fault on first use, or NULL. */
 static inline void *tsb_allocate(size_t size)
 {
 	if (size > INT_MAX)
@@ -68,13 +71,17 @@ static __always_inline enum tsb_fault tsb_enter(struct tsb_guard *guard)
 	if (guard->context == TSCBENCH_IRQ_OFF)
 		local_irq_save(guard->flags);
 	guard->depth = preempt_count();
-	/* Hot-unplug unbinds the thread. */
+	/* If its CPU goes offline, the thread is moved to another. */
 	return unlikely(raw_smp_processor_id() != guard->cpu) ?
 		       TSB_FAULT_MOVED :
 		       TSB_FAULT_NONE;
 }
 
-/* Between two samples with IRQs off. False if it is time for tsb_leave(). */
+/*
+ * Briefly enables IRQs between two samples. Returns false if the caller must
+ * stop: another task wants the CPU, or the body changed the IRQ or preemption
+ * state.
+ */
 static __always_inline bool tsb_let_irqs_in(const struct tsb_guard *guard)
 {
 	bool awaited;
@@ -82,13 +89,13 @@ static __always_inline bool tsb_let_irqs_in(const struct tsb_guard *guard)
 	if (unlikely(preempt_count() != guard->depth || !irqs_disabled()))
 		return false;
 	local_irq_enable();
-	/* Also the one instruction after STI, without which no IRQ gets in. */
+	/* STI takes effect only after one more instruction; this is it. */
 	awaited = need_resched();
 	local_irq_disable();
 	return !awaited;
 }
 
-/* Repairs what the body left unbalanced. */
+/* Undoes tsb_enter(), and repairs unbalanced IRQ or preemption state. */
 static __always_inline enum tsb_fault tsb_leave(struct tsb_guard *guard,
 						enum tsb_fault fault)
 {
@@ -167,8 +174,9 @@ static inline void *tsb_allocate(size_t size)
 #endif
 
 /*
- * To be compared with tsb_interrupts() after a sample. If an earlier interrupt has
- * asked for another task, the switch may fall into the sample, so it never matches.
+ * Returns a count to compare with tsb_interrupts() after a sample. If a task
+ * switch is already pending, it may fall inside the sample, so the count is
+ * made one too low and the sample counts as interrupted.
  */
 static __always_inline u32 tsb_interrupts_before(unsigned int cpu)
 {
@@ -178,7 +186,7 @@ static __always_inline u32 tsb_interrupts_before(unsigned int cpu)
 	return total - !!tsb_should_yield();
 }
 
-/* Unfenced: for deadlines, never for samples. */
+/* Reads the TSC with no fence. That suits deadlines, but not samples. */
 static inline u64 tsb_now(void)
 {
 	u32 low, high;
@@ -194,7 +202,7 @@ static inline bool tsb_method_has_cpuid(enum tscbench_method method)
 	       method == TSCBENCH_METHOD_cr0 || method == TSCBENCH_METHOD_cpuid;
 }
 
-/* The compiler's name for an extension, and the kernel's. */
+/* Each entry has the compiler's name for a CPU extension, then the kernel's. */
 /* clang-format off */
 #define TSB_FOR_EACH_FEATURE(apply)                                           \
 	apply("sse", XMM) apply("sse2", XMM2) apply("sse3", XMM3)             \
@@ -213,18 +221,21 @@ bool tsb_cpu_usable(unsigned int cpu);
 /* The highest usable CPU: CPU 0 does most of the housekeeping. */
 unsigned int tsb_default_cpu(void);
 unsigned int tsb_online_cpus(void);
-/* For each of TSB_FOR_EACH_FEATURE, in order, a bit if the CPU has it. */
+/* Bit n is set if the CPU has the nth entry of TSB_FOR_EACH_FEATURE. */
 u32 tsb_cpu_features(void);
 
 /* Why a body with these needs cannot run in the context, or NULL if it can. */
 const char *tsb_context_obstacle(enum tscbench_context context,
 				 unsigned int needs);
-/* The needs that show in the calls which the body makes. */
+/* Infers a snippet's needs from the functions that its body calls. */
 unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet);
 /* Calls the function in a softirq of this CPU, and waits for it. */
 void tsb_in_softirq(void (*function)(void *), void *argument);
 
-/* Running totals of this CPU and thread. Leaves alone those that are unknown. */
+/*
+ * Fills in this CPU's and thread's running totals of interrupts, switches and
+ * the like. Entries that this ring cannot read are left unchanged.
+ */
 void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END]);
 
 #endif

@@ -9,9 +9,13 @@
 #include "sampler.h"
 
 #define CONTROL_SAMPLES 250
-/* The analysis drops a quarter of the rounds at each end, so one unlucky pause in five does no harm. */
+/*
+ * Rounds cycle through this many pause lengths; see pause_for(). The analysis
+ * drops the highest and lowest quarter of the rounds, so one bad length in five
+ * does no harm.
+ */
 #define PAUSES 5
-/* In thousandths of a tick. */
+/* A TSC step this large, in thousandths of a tick, counts as coarse. */
 #define COARSE_STEP 8000
 
 struct tsb_set *tsb_set_create(struct tsb_plan *plan, u32 index)
@@ -84,7 +88,10 @@ static struct tsb_recipe recipe_for(const struct tsb_plan *plan, int role,
 	if (role != TSCBENCH_ROLE_CANARY)
 		recipe.alignment =
 			tsb_alignment_of_round(request, plan->rounds_done);
-	/* The references and the canary watch the core, whatever the snippet is. */
+	/*
+	 * The references and the canary measure the core itself, so they ignore
+	 * the snippet's settings.
+	 */
 	if (tsb_controls[role] && role != TSCBENCH_ROLE_TWIN) {
 		recipe.param = recipe.snippet->param_default;
 		return recipe;
@@ -150,7 +157,7 @@ int tsb_round_run(struct tsb_set *set, unsigned long param, void *state)
 	return 0;
 }
 
-/* At least one. The leader's clock decides for all when time is up. */
+/* Runs 1 to @rounds rounds. The leader decides for all CPUs when time is up. */
 static int run_rounds(struct tsb_set *set, unsigned long param, void *state,
 		      u32 rounds)
 {

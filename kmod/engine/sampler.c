@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Samples are counted a chunk at a time, so that no branch between two windows depends on the data. */
+/*
+ * Samples enter the histogram a chunk at a time, so that no branch between two
+ * windows depends on their values.
+ */
 #include "chunk.h"
 #include "counting.h"
 #include "meeting.h"
@@ -19,7 +22,10 @@ static int take(struct tsb_chunk *chunk, u32 wanted)
 	return status;
 }
 
-/* Doubles up to the batch, so that the budget ends the run long before a lockup. */
+/*
+ * Tries batches of 1, 2, 4... executions first, so that a slow body exceeds the
+ * IRQ budget and ends the run long before a full batch could lock up the CPU.
+ */
 static int try_batch(struct tsb_chunk *chunk)
 {
 	int status = 0;
@@ -50,7 +56,10 @@ static int warm_up(struct tsb_chunk *chunk)
 	return status;
 }
 
-/* A CPU that is done goes on, so that the others meet contention to their end. */
+/*
+ * A CPU that has finished keeps running the body, so that the other CPUs have
+ * contention until their last sample.
+ */
 static int outlast_the_others(struct tsb_chunk *chunk)
 {
 	struct tsb_plan *plan = chunk->set->plan;
@@ -79,7 +88,10 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 		slice = min_t(u64, slice, allowed / 4 + 1);
 	tsb_chunk_init(&chunk, set, recipe, slice);
 	tsb_histogram_reset(&set->histogram, plan->clock.step);
-	/* An interrupt that is an outlier in half a batch must be one in the whole. */
+	/*
+	 * A whole batch takes twice as long as its half, so narrow its outlier
+	 * limit. The same interrupt is then an outlier in both.
+	 */
 	set->histogram.narrow = recipe->batch > 1 && !recipe->half_batch;
 	status = warm_up(&chunk);
 	if (status)

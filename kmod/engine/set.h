@@ -24,8 +24,9 @@ struct tsb_set {
 };
 
 /*
- * Each ring defines it: the set whose hook or body is calling. Any other caller
- * gets NULL, even an interrupt on the same CPU, so a set needs no lock.
+ * Returns the set whose hook or body is calling. Any other caller gets NULL,
+ * even an interrupt on the same CPU, so a set needs no lock. Each ring defines
+ * this function.
  */
 struct tsb_set *tsb_current_set(void);
 

@@ -5,11 +5,11 @@
 
 #include "ring.h"
 
-/* Starts zeroed, but for the size. */
+/* Starts zeroed, except for size. */
 struct tsb_team {
 	u32 size;
-	bool stop; /* anyone may set it */
-	bool go_on; /* the leader's word on another round */
+	bool stop; /* ends the run; any thread may set it */
+	bool go_on; /* the first lane's decision to run another round */
 	u32 arrivals;
 	u32 finishes;
 };

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "totals.h"
 
-/* The step of the paper's machine, whose valid runs set the scale for "zero". */
+/*
+ * The TSC step of Paoloni's machine. His valid runs varied by this much, so a
+ * finer TSC is not held to a stricter test.
+ */
 #define SMALLEST_TOLERANCE 4
 
 void tsb_totals_add(struct tsb_totals *totals,

@@ -26,7 +26,7 @@ struct tsb_moments {
 struct tsb_wide tsb_wide(u64 value);
 /* Saturates at U64_MAX. */
 u64 tsb_wide_narrow(struct tsb_wide value);
-/* Points into the buffer, of TSB_WIDE_TEXT_SIZE bytes. */
+/* Returns decimal text inside @buffer, which needs TSB_WIDE_TEXT_SIZE bytes. */
 const char *tsb_wide_format(struct tsb_wide value, char *buffer);
 
 void tsb_moments_add(struct tsb_moments *moments, struct tsb_wide value,

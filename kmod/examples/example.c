@@ -12,7 +12,7 @@ TSCBENCH(alloc_free, .description = "kmalloc and kfree of param bytes",
 	kfree(kmalloc(param, GFP_ATOMIC));
 }
 
-/* A driver times its own static functions, beside its own module_init. */
+/* A driver can time its own static functions, and keep its own module_init. */
 static u32 seed;
 
 static noinline u32 queue_of(u32 flow)

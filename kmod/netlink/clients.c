@@ -5,7 +5,7 @@
 #include "clients.h"
 #include "run/queue.h"
 
-/* Keeps a run alive from finding it in the array to taking a reference. */
+/* Keeps a run from being freed between looking it up and taking a reference. */
 static DEFINE_MUTEX(lock);
 static DEFINE_XARRAY(runs_by_port);
 
@@ -25,7 +25,7 @@ struct tsb_run *tsb_client_start(u32 port, const struct tsb_request *request,
 	struct tsb_run *run = NULL;
 
 	mutex_lock(&lock);
-	/* Reserved first, so that no run starts without an owner. */
+	/* Reserve the slot first, so that no run starts without an owner. */
 	if (xa_reserve(&runs_by_port, port, GFP_KERNEL))
 		tsb_fail(error, -ENOMEM,
 			 "no memory for a client; free some and run again");

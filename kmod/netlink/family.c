@@ -63,7 +63,7 @@ static int refuse(struct genl_info *info, const struct tsb_error *error)
 	return genlmsg_reply(message, info) ? error->code : -EINTR;
 }
 
-/* With the status of the run, or with the module's facts if there is none. */
+/* Replies with the run's status, or with the answer to INFO if @run is NULL. */
 static int reply(struct genl_info *info, const struct tsb_run *run)
 {
 	struct sk_buff *message = genlmsg_new(
@@ -191,7 +191,10 @@ static struct tsb_run *find_run(struct genl_info *info, struct tsb_error *error)
 	return run;
 }
 
-/* START, STATUS and CANCEL. GENL_ADMIN_PERM would be only CAP_NET_ADMIN. */
+/*
+ * Handles START, STATUS and CANCEL. It checks the capability itself, because
+ * GENL_ADMIN_PERM asks only for CAP_NET_ADMIN.
+ */
 static int do_run(struct sk_buff *request, struct genl_info *info)
 {
 	u8 command = info->genlhdr->cmd;
@@ -211,7 +214,7 @@ static int do_run(struct sk_buff *request, struct genl_info *info)
 	if (command == TSCBENCH_CMD_CANCEL)
 		tsb_run_cancel(run);
 	status = reply(info, run);
-	/* A client that hears of a failure must not be left holding a run. */
+	/* If the reply failed, the client thinks that no run has started. */
 	if (status && command == TSCBENCH_CMD_START)
 		tsb_run_cancel(run);
 	tsb_run_put(run);

@@ -31,7 +31,7 @@ int tsb_put_info(struct sk_buff *message)
 
 static int put_u64(struct sk_buff *message, int type, u64 value)
 {
-	/* Every level numbers its padding alike. */
+	/* PAD has the same number in every nest, so this one serves all. */
 	return nla_put_u64_64bit(message, type, value, TSCBENCH_A_PAD);
 }
 

@@ -28,12 +28,18 @@ static struct {
 	int cpu; /* or -1 for any */
 	u64 twin_ticks;
 	atomic_long_t unqueued, migrated;
-	/* A slot holds ticks plus one, with INTERRUPTED, and 0 until its writer is through. */
+	/*
+	 * A slot holds ticks plus one, and perhaps the INTERRUPTED bit. It is 0
+	 * until its writer has finished.
+	 */
 	u64 *slots;
 	u32 head, tail;
 } probe;
 
-/* A function with an ftrace site is probed through it, and one without by a trap. */
+/*
+ * kprobes use ftrace where a function has an ftrace site, and a breakpoint trap
+ * elsewhere. The twin must be probed in the same way, so there are two.
+ */
 static noinline __noclone void traced_twin(void)
 {
 	asm volatile("");
@@ -55,7 +61,7 @@ static __always_inline u64 fenced_now(void)
 	return now;
 }
 
-/* The trap of a function with no ftrace site counts as an NMI of its own. */
+/* A breakpoint trap is itself accounted as an NMI, which must be discounted. */
 static __always_inline bool called_by_a_task(void)
 {
 	int count = preempt_count();
@@ -85,7 +91,7 @@ static __always_inline bool wanted(void)
 	return false;
 }
 
-/* The twin shares both handlers, so that all between the two reads is the same. */
+/* The twin uses the same handlers, so it measures the same overhead. */
 static int on_entry(struct kretprobe_instance *call, struct pt_regs *registers)
 {
 	struct entry *entry = (struct entry *)call->data;
@@ -144,7 +150,10 @@ u64 tsb_calls_next(bool *interrupted)
 {
 	u64 *slot = &probe.slots[probe.tail % QUEUE_SLOTS], value;
 
-	/* Its writer is on another CPU, a few instructions from done. */
+	/*
+	 * A writer on another CPU has claimed the slot, and is about to fill
+	 * it.
+	 */
 	while (!(value = READ_ONCE(*slot)))
 		cpu_relax();
 	*slot = 0;
@@ -161,8 +170,9 @@ static void after_step(struct kprobe *pin, struct pt_regs *registers,
 NOKPROBE_SYMBOL(after_step);
 
 /*
- * The kernel would later turn some traps into jumps, and the function's probe
- * would then cost less than the twin's. A post handler pins a trap in place.
+ * The kernel would later optimize some breakpoint probes into jumps, and the
+ * function's probe would then cost less than the twin's. A second kprobe with a
+ * post handler, the pin, prevents that.
  */
 static int attach(struct kretprobe *kretprobe, struct kprobe *pin)
 {
@@ -229,7 +239,7 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 {
 	int status;
 
-	/* register_kretprobe() does not ask. */
+	/* register_kretprobe() does not check for lockdown. */
 	if (security_locked_down(LOCKDOWN_KPROBES))
 		return tsb_fail(
 			error, -EPERM,
@@ -259,7 +269,10 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 void tsb_calls_stop(struct tsb_report *report)
 {
 	detach(&probe.function, &probe.function_pin);
-	/* No free instance; a hit inside another probe's handler; a full queue. */
+	/*
+	 * A call is missed if no kretprobe instance is free, if it comes inside
+	 * another probe's handler, or if our queue is full.
+	 */
 	report->value[TSCBENCH_R_MISSED_CALLS] =
 		probe.function.nmissed + probe.function.kp.nmissed +
 		atomic_long_read(&probe.unqueued);

@@ -6,7 +6,10 @@
 
 #define POLL_MS 50
 #define LEAST_SAMPLES 64
-/* A burst is split into this many ensembles, so that it has an interval. */
+/*
+ * A burst of calls is split into up to this many ensembles, so that the
+ * analysis can give it a confidence interval.
+ */
 #define PARTS_OF_A_BURST 8
 
 static struct tscbench_snippet twin = { .name = "the probe's twin" };

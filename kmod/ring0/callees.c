@@ -56,7 +56,10 @@ unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet)
 	sprint_symbol(symbol, (unsigned long)code);
 	if (sscanf(strchrnul(symbol, '+'), "+0x0/%lx", &size) != 1)
 		return 0;
-	/* No decoder is needed: stray bytes do not point at the start of a listed function. */
+	/*
+	 * No disassembler is needed: a stray 0xe8 byte is very unlikely to
+	 * point at the start of a listed function.
+	 */
 	for (unsigned long i = 0; i + CALL_SIZE <= size; i++) {
 		s32 distance;
 

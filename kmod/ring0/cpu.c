@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring 0's answers to what engine/ring.h asks about the processor. */
+/* The kernel's versions of the processor queries in engine/ring.h. */
 #include <asm/cpufeature.h>
 #include <linux/cpumask.h>
 

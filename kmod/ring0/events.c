@@ -29,7 +29,7 @@ u32 tsb_interrupts(unsigned int cpu)
 #endif
 	return total;
 }
-/* A probe's handlers call it. */
+/* A probe's handlers call this function, so it must not be probed itself. */
 NOKPROBE_SYMBOL(tsb_interrupts);
 
 void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END])
@@ -40,7 +40,7 @@ void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END])
 	report[TSCBENCH_R_INTERRUPTS] = tsb_interrupts(cpu);
 	report[TSCBENCH_R_NMIS] = per_cpu(irq_stat, cpu).__nmi_count;
 #endif
-	/* Only Intel counts them, and a hypervisor shows the guest's, not the host's. */
+	/* Only Intel counts SMIs, and a guest would not see its host's. */
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
 	    !boot_cpu_has(X86_FEATURE_HYPERVISOR) &&
 	    !rdmsr_safe_regs(registers))

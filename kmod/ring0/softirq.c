@@ -5,7 +5,10 @@
 #include "engine/ring.h"
 #include "softirq.h"
 
-/* The task that the call runs on. With PREEMPT_RT, others may preempt it. */
+/*
+ * The task on which our tasklet is running, if any. A flag would not do,
+ * because with PREEMPT_RT other tasks may preempt the tasklet.
+ */
 static DEFINE_PER_CPU(struct task_struct *, host);
 
 bool tsb_in_own_softirq(void)
@@ -36,7 +39,7 @@ void tsb_in_softirq(void (*function)(void *), void *argument)
 
 	init_completion(&call.done);
 	tasklet_setup(&call.tasklet, make_call);
-	/* Enabling runs it at once, without a trip through ksoftirqd. */
+	/* local_bh_enable() runs the tasklet at once, without ksoftirqd. */
 	local_bh_disable();
 	tasklet_schedule(&call.tasklet);
 	local_bh_enable();

@@ -77,7 +77,7 @@ static int make_plan(struct tsb_run *run, const struct tsb_request *request)
 struct tsb_run *tsb_lanes_create(const struct tsb_request *request,
 				 bool streamed, struct tsb_error *error)
 {
-	/* One more, for the setting CPU or the default. */
+	/* One extra lane is for the setting CPU, or for the default CPU. */
 	struct tsb_run *run =
 		tsb_allocate(struct_size(run, lanes, request->cpu_count + 1));
 

@@ -5,7 +5,10 @@
 
 #include "run.h"
 
-/* Returns a reference, or NULL. The snippet's module is pinned until measured. */
+/*
+ * Returns a reference, or NULL. The snippet's module stays pinned until
+ * tsb_lanes_measure() ends.
+ */
 struct tsb_run *tsb_lanes_create(const struct tsb_request *request,
 				 bool streamed, struct tsb_error *error);
 /* Returns the final state, and sets the run's error. */

@@ -40,7 +40,10 @@ static void execute(struct work_struct *work)
 	struct tsb_run *run = container_of(work, struct tsb_run, work);
 	enum tscbench_state state = tsb_lanes_measure(run);
 
-	/* Whoever sees the final state finds the result, and can start the next. */
+	/*
+	 * Do all this under the lock, so that whoever sees the final state also
+	 * finds the result, and can start the next run.
+	 */
 	mutex_lock(&lock);
 	smp_store_release(&run->state, state);
 	if (active == run)

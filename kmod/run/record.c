@@ -15,7 +15,10 @@ int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan,
 		    (kept + in_flight) * sizeof(u64);
 
 	record->live = plan->request.probe;
-	/* Asking first spares the machine its page cache and the OOM killer. */
+	/*
+	 * Check for free memory first, so that a large run neither evicts the
+	 * page cache nor wakes the OOM killer.
+	 */
 	if (total <= SIZE_MAX &&
 	    (long)(total >> PAGE_SHIFT) <= si_mem_available() / 2) {
 		record->histogram = tsb_allocate(sizeof(*record->histogram));
@@ -60,7 +63,7 @@ static void add_counts(struct tsb_record *record,
 		return;
 	tally = &record->tallies[ensemble->counter - 1][ensemble->role];
 	tally->samples += ensemble->all.count;
-	/* So no counted sample can miss the histogram. */
+	/* Every count must have a bin, or the sum below would miss some. */
 	BUILD_BUG_ON(TSB_MAX_COUNTED_SAMPLES > TSB_MAX_BINS);
 	for (u32 i = 0; i < ensemble->bin_count; i++)
 		tally->events +=
@@ -74,7 +77,10 @@ void tsb_record_add(struct tsb_record *record,
 		add_counts(record, ensemble);
 		return;
 	}
-	/* A probe's ensembles weigh by their size, in units of 64 so that the total fits 32 bits. */
+	/*
+	 * A probe's ensembles are weighted by their size, in units of 64
+	 * samples so that the total fits 32 bits.
+	 */
 	tsb_cost_add(&record->cost, ensemble,
 		     record->live ? DIV_ROUND_UP((u32)ensemble->all.count, 64) :
 				    1);

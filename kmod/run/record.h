@@ -22,19 +22,22 @@ struct tsb_record {
 	u32 row_count;
 	u64 *samples;
 	size_t sample_count, sample_room;
-	/* By counter, and for the snippet and its twin. */
+	/* Indexed by counter, and then by role: the snippet or its twin. */
 	struct tsb_tally {
 		u64 events, samples;
 	} tallies[TSB_MAX_COUNTERS][TSCBENCH_ROLE_TWIN + 1];
 };
 
-/* A netlink client takes the raw samples away, so a @streamed run keeps only the first. */
+/*
+ * A @streamed run sends its raw samples to a netlink client, so it keeps only
+ * the first TSB_TRACE_SAMPLES of them.
+ */
 int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan,
 		    bool streamed);
 void tsb_record_uninit(struct tsb_record *record);
 void tsb_record_add(struct tsb_record *record,
 		    const struct tsb_ensemble *ensemble);
-/* After the last ensemble. */
+/* Call this after the last ensemble, and before reading the record. */
 void tsb_record_close(struct tsb_record *record);
 
 #endif

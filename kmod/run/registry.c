@@ -80,7 +80,10 @@ static int add_module(struct module *owner)
 	return status;
 }
 
-/* Only COMING can refuse a module, so snippets are listed before its init. */
+/*
+ * A notifier can refuse a module only at MODULE_STATE_COMING, so snippets are
+ * registered then, before the module's init has run.
+ */
 static int on_module(struct notifier_block *block, unsigned long state,
 		     void *module)
 {

@@ -30,7 +30,7 @@ struct tsb_run {
 	struct kref references;
 	u32 id;
 	char holder[64];
-	/* Copies, as a result outlives the snippet's module. */
+	/* These are copies, because a result outlives the snippet's module. */
 	char name[2 * TSCBENCH_NAME_SIZE];
 	char module[MODULE_NAME_LEN];
 	struct module *owner;

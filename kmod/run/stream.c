@@ -57,7 +57,7 @@ static struct tsb_ensemble *copy_of(const struct tsb_ensemble *ensemble)
 	return copy;
 }
 
-/* Takes the copy over, whether or not it is queued. */
+/* Takes ownership of the copy, and frees it if it is not queued. */
 static int append(struct tsb_stream *stream, struct tsb_ensemble *copy)
 {
 	int status = 0;

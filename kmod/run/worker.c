@@ -56,7 +56,7 @@ static int start(struct tsb_lane *lane, u32 index,
 	return 0;
 }
 
-/* A body that oopses takes the thread with it, and never completes. */
+/* An oops in the body kills the thread before it signals its completion. */
 static bool crashed(struct tsb_worker *worker)
 {
 	return READ_ONCE(worker->thread->flags) & PF_EXITING &&
@@ -91,7 +91,10 @@ void tsb_workers_run(struct tsb_run *run, u32 index,
 		WRITE_ONCE(run->team.stop, true);
 	for (u32 i = 0; i < started; i++)
 		await(run, started, &run->lanes[i].worker);
-	/* Only now: hot-unplug may have moved one thread to another's CPU. */
+	/*
+	 * Clean up only once all threads are done, because hot-unplug may have
+	 * moved one of them to another's CPU.
+	 */
 	for (u32 i = 0; i < started; i++) {
 		struct tsb_lane *lane = &run->lanes[i];
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Allocation and release in a pair, so these are the allocators' fast paths. */
+/* Each body allocates and frees at once, so it times the fast paths. */
 #include <linux/gfp.h>
 #include <linux/mutex.h>
 #include <linux/skbuff.h>
@@ -9,7 +9,7 @@
 #define OBJECT_SIZE 256
 #define MOST_IN_BULK 64
 
-/* A failed allocation is cheap, and must not pass for the cost. */
+/* A failed allocation would give a falsely low cost, so it ends the run. */
 static bool failed;
 
 static bool all_succeeded(unsigned long param, void *state)
@@ -73,7 +73,10 @@ TSCBENCH(alloc_cache, .description = "kmem_cache_alloc and free of 256 bytes",
 		kmem_cache_free(state, object);
 }
 
-/* Not on the body's stack, which many kernels would clear inside the window. */
+/*
+ * The array is not on the body's stack, because many kernels would spend time
+ * zeroing it inside the window.
+ */
 struct bulk {
 	void *cache;
 	void *objects[MOST_IN_BULK];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The state of one CPU: what is switched off, and per-CPU data. */
+/* Snippets that disable and enable IRQs and the like, or use per-CPU data. */
 #include <asm/fpu/api.h>
 #include <linux/bottom_half.h>
 #include <linux/irqflags.h>

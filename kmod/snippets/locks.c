@@ -14,14 +14,17 @@ static DEFINE_MUTEX(mutex);
 static DECLARE_RWSEM(rwsem);
 static DEFINE_SEQLOCK(seqlock);
 
-/* One run takes them in a softirq, the next outside. Tell lockdep that these never meet. */
+/*
+ * One run may take these locks in a softirq and the next outside one. Runs
+ * never overlap, so a lockdep class for each context avoids a false report.
+ */
 static int class_by_context(unsigned long param, void **state)
 {
 	static struct {
 		struct lock_class_key spin, raw_spin, seqlock, seqcount;
 	} keys[TSCBENCH_CONTEXT_COUNT];
 	struct tsb_set *set = tsb_current_set();
-	/* With none, the CPU has gone offline, and the run is about to end. */
+	/* If there is no set, the CPU has gone offline and the run will end. */
 	enum tscbench_context context = set ? set->plan->context :
 					      TSCBENCH_TASK;
 

@@ -12,7 +12,7 @@ TSCBENCH(sum_inet, .description = "csum_partial of param bytes", BY_SIZE)
 	tscbench_keep(csum_partial(state, param, 0));
 }
 
-/* As a module it would have to be loaded before us. */
+/* If crc32 were a module, tscbench could not be loaded without it. */
 #if IS_BUILTIN(CONFIG_CRC32)
 TSCBENCH(sum_crc32, .description = "crc32_le of param bytes", BY_SIZE)
 {
@@ -20,7 +20,10 @@ TSCBENCH(sum_crc32, .description = "crc32_le of param bytes", BY_SIZE)
 }
 #endif
 
-/* Out of line, as the kernel mostly has it: over a hundred copies would be too many. */
+/*
+ * jhash is called out of line, as it mostly is in the kernel. Inlined, it would
+ * be copied into over a hundred windows.
+ */
 static noinline u32 call_jhash(const void *key, u32 length)
 {
 	return jhash(key, length, 0);

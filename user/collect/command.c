@@ -18,14 +18,17 @@ int command_start(struct tsb_error *error)
 {
 	int failure[2], code = 0;
 
-	/* Orphans then stay our descendants, which is how the probe knows them. */
+	/*
+	 * The probe counts calls by our descendants. This keeps the command's
+	 * orphaned children among them.
+	 */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (pipe2(failure, O_CLOEXEC) || (child = fork()) < 0)
 		return tsb_fail(error, -errno, "cannot start a process: %m");
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		setpgid(0, 0);
-		/* Our own input may be the run lines. */
+		/* Our standard input may carry run lines, so hide it. */
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		execvp(command_words[0], command_words);
 		_exit(write(failure[1], &errno, sizeof(errno)) < 0 ? 126 : 127);

@@ -11,7 +11,7 @@ extern char **command_words;
 int command_start(struct tsb_error *error);
 bool command_ended(void);
 void command_await(void);
-/* Ends it if it still runs, and records how it ended. */
+/* Records the command's exit status if it has ended, or else kills it. */
 void command_finish(void);
 
 #endif

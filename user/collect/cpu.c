@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring 3's answers to what engine/ring.h asks about the processor. */
+/* The user-mode versions of the processor queries in engine/ring.h. */
 #include <cpuid.h>
 #include <sched.h>
 
@@ -34,7 +34,10 @@ const char *tsb_method_obstacle(enum tscbench_method method)
 	}
 }
 
-/* Isolated CPUs are outside the inherited mask, so only trying tells. */
+/*
+ * Isolated CPUs are outside the inherited affinity mask but may still be
+ * usable, so the only test is to try moving there.
+ */
 bool tsb_cpu_usable(unsigned int cpu)
 {
 	cpu_set_t before, wanted;
@@ -91,7 +94,7 @@ unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet)
 	return 0;
 }
 
-/* The obstacle above keeps every run out of here. */
+/* Never called: tsb_context_obstacle() refuses softirq in user mode. */
 void tsb_in_softirq(void (*function)(void *), void *argument)
 {
 	(void)function;

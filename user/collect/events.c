@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What disturbs a measurement, as far as a process can learn it. SMIs it cannot. */
+/* Counts the events that disturb a measurement. A process cannot see SMIs. */
 #include <sys/resource.h>
 
 #include "engine/ring.h"
@@ -16,7 +16,7 @@ static int column_of(char *heading, unsigned int cpu)
 	return -1;
 }
 
-/* These rows count an interrupt that another row has, or none at all. */
+/* These rows of /proc/interrupts repeat another, or count no interrupts. */
 static bool is_repeat(const char *row)
 {
 	return strstr("PMI TLB MCP RTR ERR MIS", row);

@@ -40,7 +40,7 @@ static const char *const patterns[] = {
 	"/lib/modules/*/build/include/config/kernel.release",
 };
 
-/* A whole configuration is 200 KiB, so only these are kept. */
+/* A whole kernel configuration is 200 KiB, so only these options are kept. */
 static const char *const options[] = {
 	"CC_VERSION_TEXT", "HZ", "PREEMPT_NONE", "PREEMPT_VOLUNTARY", "PREEMPT",
 	"PREEMPT_LAZY", "PREEMPT_DYNAMIC", "PREEMPT_RT", "SLUB", "NO_HZ_FULL",
@@ -53,7 +53,10 @@ static const char *const options[] = {
 	"FAULT_INJECTION",
 };
 
-/* Result files get mailed, and the rest of a command line may be private. */
+/*
+ * Only these boot parameters are kept, because result files get shared and the
+ * rest of the kernel's command line may be private.
+ */
 static const char *const parameters[] = {
 	"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "mce", "nowatchdog",
 	"nosoftlockup", "nmi_watchdog", "mitigations", "pti", "nopti", "nopcid", "nosmt",
@@ -68,7 +71,7 @@ static void read_file(const char *path, const char *name, json_t *files,
 	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char text[LONGEST_FILE];
 	ssize_t length = file < 0 ? -1 : read(file, text, sizeof(text));
-	/* Of /proc/cpuinfo, the first processor. */
+	/* Stop at a blank line, so /proc/cpuinfo gives only its first CPU. */
 	const char *blank = length > 0 ? memmem(text, length, "\n\n", 2) : NULL;
 
 	if (blank)
@@ -122,7 +125,10 @@ static void prune_command_line(json_t *files)
 	json_string_set(line, kept + (next > kept));
 }
 
-/* Intel's switches for its prefetchers. It takes root, and the module msr. */
+/*
+ * Reads the MSR that disables Intel's prefetchers. This needs root and the msr
+ * module.
+ */
 static void read_prefetchers(const char *root, json_t *files,
 			     json_t *unreadable)
 {

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The machine's settings, as the kernel spells them. Findings are derived on reading. */
+/*
+ * Records the machine's settings as the kernel's own text. The Python side
+ * interprets them when it reads the result.
+ */
 #ifndef TSB_FACTS_H
 #define TSB_FACTS_H
 
-/* Writes the record. @root stands for "/", and is usually empty. */
+/* Writes the "facts" record. @root, usually "", is put before each path. */
 void output_facts(const char *root);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "engine/error.h"
 
-/* Gets each reply's attributes, by type. Nonzero means that it is malformed. */
+/* Gets a reply's attributes, by type. Returns nonzero if it is malformed. */
 typedef int (*reply_handler)(struct nlattr **attributes, void *context);
 
 int family_connect(struct tsb_error *error);

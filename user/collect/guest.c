@@ -37,7 +37,7 @@ struct firmware_file {
 	char name[56];
 };
 
-/* Within one page, so that it is in one piece in physical memory too. */
+/* This fits in one page, so that it is physically contiguous for DMA. */
 static struct {
 	u32 control, length;
 	u64 address;
@@ -55,7 +55,7 @@ static u64 physical_address(int pagemap, const void *memory)
 	return (entry & FRAME_MASK) * TSB_PAGE + address % TSB_PAGE;
 }
 
-/* The next bytes of the selected file. They last until the next call. */
+/* Returns the next bytes of the selected file, valid until the next call. */
 static const void *read_firmware(int pagemap, u32 length)
 {
 	u64 address;
@@ -73,7 +73,7 @@ static const void *read_firmware(int pagemap, u32 length)
 	return transfer.data;
 }
 
-/* Returns its size. */
+/* Selects the firmware file that holds the input, and returns its size. */
 static u32 select_input(int pagemap)
 {
 	u32 count;
@@ -93,7 +93,11 @@ static u32 select_input(int pagemap)
 	errx(1, "QEMU has no firmware file " INPUT_NAME);
 }
 
-/* Lets output and deferred work drain, and hides how long the preparation took. */
+/*
+ * Sleeps so that output and deferred work can drain. It wakes on a whole
+ * second, so that later timing does not depend on how long the preparation
+ * took.
+ */
 static void settle(void)
 {
 	struct timespec now;
@@ -114,8 +118,9 @@ static void on_alarm(int number)
 }
 
 /*
- * As it pauses, QEMU may or may not skip ahead to the next timer, by a race between
- * its threads. Spinning on one instruction until a timer makes the two cases one.
+ * As it pauses, QEMU may or may not skip ahead to the next timer, depending on
+ * a race between its threads. Spinning on one instruction until a timer fires
+ * leaves the guest in the same state either way.
  */
 static void pause_guest(void)
 {

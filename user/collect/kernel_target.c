@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The loaded module, through generic netlink. */
+/* The targets kernel and vm, which drive the module through generic netlink. */
 #include <sched.h>
 #include <tscbench/version.h>
 #include <unistd.h>
@@ -88,7 +88,7 @@ static int kernel_list(struct tsb_error *error)
 			  error);
 }
 
-/* A probe starts its command once it is armed, and ends with it. */
+/* Starts the user's command once the probe is armed. */
 static int tend_command(const struct status *status, bool *started,
 			struct tsb_error *error)
 {
@@ -132,12 +132,15 @@ static int follow(struct status *status, struct tsb_error *error)
 	return error->code;
 }
 
-/* Keeps out of the measured CPUs' caches, unless they are all there is. */
+/*
+ * Polls from a CPU that is not being measured, if there is one, so as not to
+ * disturb the measured CPUs' caches.
+ */
 static void follow_from_elsewhere(struct status *status,
 				  struct tsb_error *error)
 {
 	cpu_set_t before, others;
-	/* A probe's command would inherit the change. */
+	/* A probe does not move, as its command would inherit the affinity. */
 	bool moving = !status->request.probe &&
 		      !sched_getaffinity(0, sizeof(before), &before);
 
@@ -172,7 +175,10 @@ static int kernel_run(const struct tsb_request *given, struct tsb_error *error)
 		return error->code;
 	output_run(&status.request, status.request.snippet, status.module);
 	follow_from_elsewhere(&status, error);
-	/* A probe that reached its ceiling must not take the user's build with it. */
+	/*
+	 * A probe may reach its limit of ensembles before the user's command
+	 * ends. Let the command finish instead of killing it.
+	 */
 	if (!error->code && !request.duration_ms)
 		command_await();
 	command_finish();

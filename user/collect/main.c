@@ -35,7 +35,7 @@ static const struct {
 } targets[] = {
 	{ "kernel", &kernel_target },
 	{ "user", &user_target },
-	/* The module too, but the file says that it is emulated. */
+	/* This uses the module too; only the name in the result differs. */
 	{ "vm", &kernel_target },
 };
 
@@ -119,7 +119,7 @@ static int list(void)
 	return target->list(&error) ? report(&error) : 0;
 }
 
-/* A refused line does not end the service: the client decides. */
+/* Keeps serving after a refused run line; the client decides when to stop. */
 static int serve(void)
 {
 	int status = list();
@@ -178,7 +178,7 @@ static const char *read_options(int argc, char **argv)
 	return name;
 }
 
-/* Returns how many arguments are ours. */
+/* Splits off the words after "--". Returns how many come before it. */
 static int split_off_command(int argc, char **argv)
 {
 	for (int i = 1; i < argc - 1; i++) {

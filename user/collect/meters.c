@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring 3's counters: one pinned perf_event group, which is never multiplexed. */
+/* The user-mode counters: one pinned perf_event group, never multiplexed. */
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include "engine/counting.h"
 #include "sysfs.h"
 
-/* The kernel's clock may move only with the tick. */
+/* A group's running time may advance only at a timer tick, so we poll it. */
 #define READS_TO_SEE_IT_RUN 100000
 #define MOST_POINTS 2
 #define MOST_MEMBERS (MOST_POINTS * TSB_MAX_COUNTERS)
-/* The flags of a hardirq and of a softirq, whose work is not the body's. */
+/* Skips events in a hardirq (8) or a softirq (16), which are not the body's. */
 #define IN_THE_TASK "!(common_flags & 24)"
-/* A failed allocation, and kfree(NULL), are traced too. */
+/* Failed allocations and kfree(NULL) are traced too, and must not count. */
 #define AN_OBJECT IN_THE_TASK " && ptr > 16"
 #define A_PAGE IN_THE_TASK " && pfn != 0xffffffffffffffff"
 
@@ -42,7 +42,10 @@ static bool read_group(struct tsb_meters *meters)
 	return read(meters->files[0], &meters->reading, size) == size;
 }
 
-/* New members begin with the next start, and so does a leader that found no room. */
+/*
+ * Disables and enables the group, and returns whether it then runs. New members
+ * start counting only after this, as does a leader that had no room on the PMU.
+ */
 static bool restart(struct tsb_meters *meters)
 {
 	u64 running;
@@ -51,7 +54,7 @@ static bool restart(struct tsb_meters *meters)
 	    ioctl(meters->files[0], PERF_EVENT_IOC_ENABLE, 0) ||
 	    !read_group(meters))
 		return false;
-	/* An event for another type of core reads well, but never runs. */
+	/* An event for another type of core can be read, but never runs. */
 	running = meters->reading.running;
 	for (int i = 0; i < READS_TO_SEE_IT_RUN && read_group(meters); i++)
 		if (meters->reading.running != running)
@@ -59,7 +62,7 @@ static bool restart(struct tsb_meters *meters)
 	return false;
 }
 
-/* These give 0 or a positive errno. */
+/* join(), join_point() and add() return 0 or a positive errno. */
 static int join(struct tsb_meters *meters, u32 counter,
 		struct perf_event_attr attributes, const char *filter)
 {
@@ -72,7 +75,10 @@ static int join(struct tsb_meters *meters, u32 counter,
 	file = syscall(SYS_perf_event_open, &attributes, 0, -1,
 		       meters->size ? meters->files[0] : -1,
 		       PERF_FLAG_FD_CLOEXEC);
-	/* A group too large for the PMU is invalid. Alone, the event will tell. */
+	/*
+	 * A group too large for the PMU gives EINVAL, so report that as ENOSPC.
+	 * If the event itself is invalid, that shows when it is opened alone.
+	 */
 	if (file < 0)
 		return errno == EINVAL && meters->size ? ENOSPC : errno;
 	meters->files[meters->size] = file;

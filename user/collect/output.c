@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Jansson writes all text. Ensembles hold only numbers, and are too many for it. */
+/*
+ * Jansson writes every record that holds free text. Ensembles are mostly
+ * numbers and too many for Jansson, so they are printed directly.
+ */
 #include <fcntl.h>
 #include <stdio_ext.h>
 #include <sys/mman.h>
@@ -12,7 +15,10 @@
 
 static FILE *out;
 static struct output_state state;
-/* Twice the longest line, and flushed when half full. */
+/*
+ * This holds twice the longest line and is flushed when half full, so stdio
+ * never writes part of a line.
+ */
 static char buffer[1 << 19];
 static bool in_run;
 static double run_start;
@@ -163,7 +169,7 @@ void output_run(const struct tsb_request *request, const char *name,
 		names, values, count);
 }
 
-/* Counts have types of their own, so that no reader takes them for ticks. */
+/* Counts have their own record types, so no reader takes them for ticks. */
 static void begin_line(const struct tsb_ensemble *ensemble,
 		       const char *of_ticks, const char *of_counts)
 {

@@ -7,10 +7,13 @@
 
 #include "target.h"
 
-/* What a set's process needs to write on where the collector is. */
+/* What a set's process needs in order to continue the collector's output. */
 struct output_state {
 	int file;
-	/* Locked around each write, as the processes of several CPUs share the file. */
+	/*
+	 * A file that is locked around each write, because the processes of
+	 * several CPUs share the output.
+	 */
 	int turn;
 	bool show_progress;
 	unsigned int run_id;
@@ -19,22 +22,25 @@ struct output_state {
 
 /* Takes standard output over: what a snippet prints goes to standard error. */
 void output_init(bool with_progress);
-/* One just before an exec, and the other in place of output_init() after it. */
+/*
+ * Call output_hand_over() just before an exec, and output_take_over() after it
+ * in place of output_init().
+ */
 struct output_state output_hand_over(void);
 void output_take_over(const struct output_state *handed);
 /* Exits if the write fails. Only whole lines are ever flushed. */
 void output_flush(void);
 
-/* Takes the reference. */
+/* Writes the record as one line, and drops the caller's reference to it. */
 void output_record(json_t *record);
-/* Null if the text is not UTF-8. */
+/* Returns a JSON string, or JSON null if the text is not UTF-8. */
 json_t *output_text(const char *text);
 
 void output_snippet(const struct tscbench_snippet *snippet,
 		    const char *contexts);
 void output_run(const struct tsb_request *request, const char *name,
 		const char *module);
-/* Its figures and bins. The samples follow apart, as they may be many. */
+/* Writes the figures and bins. output_samples() writes the samples. */
 void output_ensemble(const struct tsb_ensemble *ensemble);
 void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,
 		    u32 count);

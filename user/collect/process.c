@@ -45,7 +45,7 @@ static bool reap(struct shared *shared)
 			lane->child = 0;
 			if (lane->finished)
 				continue;
-			/* It could not write the result, and has said why. */
+			/* The child failed to write, and has said why. */
 			if (lane->writing)
 				exit(1);
 			explain_death(&lane->plan.error, name_of(shared), how);
@@ -89,7 +89,10 @@ static void supervise(struct shared *shared, const sigset_t *signals)
 	u64 seen = 0;
 
 	while (reap(shared)) {
-		/* Counting ticks, not the clock, forgives a suspended job. */
+		/*
+		 * Count timeouts, not clock time, so that a job that was
+		 * suspended does not seem hung.
+		 */
 		if (sigtimedwait(signals, NULL, &tick) < 0 && errno == EAGAIN)
 			idle += REPORT_EVERY_MS / 1e3;
 		if (interrupted)

@@ -10,7 +10,7 @@
 #include "set_process.h"
 #include "sysfs.h"
 
-/* A thread that a snippet starts has none. */
+/* This is per thread, so it is NULL in any thread that a snippet starts. */
 static __thread struct tsb_set *running_set;
 
 struct tsb_set *tsb_current_set(void)
@@ -42,7 +42,10 @@ static void between_chunks(struct tsb_plan *plan)
 	lane->last_report = tsb_now();
 }
 
-/* In a fresh heap, all that a body gets from malloc() lies behind this block. */
+/*
+ * Allocates a spacer whose size depends on the placement. The heap is fresh, so
+ * this shifts everything that a body later gets from malloc().
+ */
 static void *move_heap(u32 placement)
 {
 	void *volatile spacer =

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The process of one set on one CPU. It executes the collector anew: after a mere
- * fork, all sets would share the addresses of the libraries and the state of the
- * heap, and a run would look more certain than the next one proves it to be.
+ * The process that runs one set on one CPU. It executes the collector anew.
+ * After a mere fork, all sets would share the libraries' addresses and the
+ * heap's state, and the interval would be too narrow to cover the next run.
  */
 #ifndef TSB_SET_PROCESS_H
 #define TSB_SET_PROCESS_H
@@ -14,15 +14,16 @@
 #define SET_COMMAND "--as-set"
 
 struct lane {
-	struct tsb_plan plan; /* its pointers hold in the set's process only */
+	/* The plan's pointers are valid only in the set's process. */
+	struct tsb_plan plan;
 	struct output_state output;
 	u64 last_report;
 	pid_t child; /* 0 once it has been waited for */
-	bool writing; /* and so perhaps waiting for the reader, not hung */
+	bool writing; /* if so, it may be waiting for the reader, not hung */
 	bool finished;
 };
 
-/* In a file that the collector and the sets' processes all map. */
+/* This lives in a memfd that the collector and the sets' processes all map. */
 struct shared {
 	int file;
 	u32 set;
@@ -38,10 +39,10 @@ extern const struct tscbench_snippet *const __stop_tscbench_snippets[];
 #define user_snippet_count \
 	(__stop_tscbench_snippets - __start_tscbench_snippets)
 
-/* In the child of a fork, with all signals blocked. */
+/* Call this in the child of a fork, with all signals blocked. */
 _Noreturn void set_start(struct shared *shared, struct lane *lane,
 			 pid_t parent);
-/* In the new program, with the argument that follows SET_COMMAND. */
+/* Runs the set after the exec. @argument is the word after SET_COMMAND. */
 _Noreturn void set_main(const char *argument);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the collector asks of /sys in order to run. */
+/* Reads and writes the files in /sys that the collector needs for a run. */
 #ifndef TSB_SYSFS_H
 #define TSB_SYSFS_H
 
@@ -12,7 +12,7 @@ unsigned int sysfs_hybrid_pmu(unsigned int cpu);
 
 /* Whether "tscbench tune" keeps this CPU in a cpuset that we may enter. */
 bool sysfs_is_reserved(unsigned int cpu);
-/* Returns 0, or -1 with errno. */
+/* Moves this process into that cpuset. Returns 0, or -1 with errno. */
 int sysfs_enter_reserve(void);
 
 #endif

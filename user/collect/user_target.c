@@ -16,7 +16,7 @@ struct reading {
 	double seconds;
 };
 
-/* Of several attempts, the one that was least disturbed. */
+/* Reads the TSC and the system clock together, keeping the fastest try. */
 static struct reading read_both_clocks(void)
 {
 	struct reading best = { 0, 0 };

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a perf_event counter costs, after Weaver: with software events, and the PMU's. */
+/*
+ * Times the operations on perf_event counters, as in Vincent Weaver's
+ * experiment, with both software and hardware events.
+ */
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -8,7 +11,7 @@
 #include "sandbox.h"
 
 #define MOST_SOFTWARE 16
-/* Every PMU holds these at once, even with the NMI watchdog on. */
+/* Every PMU can count this many events, even with the NMI watchdog on. */
 #define MOST_HARDWARE 4
 
 struct group {
@@ -65,7 +68,10 @@ static void close_group(struct group *group)
 #define MAP(flags) \
 	mmap(NULL, PAGE, PROT_READ, MAP_SHARED | (flags), group->files[0], 0)
 
-/* As <linux/perf_event.h> prescribes. A software event has only the page's offset. */
+/*
+ * Reads a counter through its mmap page, as <linux/perf_event.h> prescribes. A
+ * software event has no hardware counter, so its value is just page->offset.
+ */
 static __always_inline long read_page(struct group *group)
 {
 	volatile struct perf_event_mmap_page *page = group->page;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A private place for one set of a system call, and the macro that uses it. */
+/*
+ * A temporary folder and other resources for timing system calls, and the
+ * SYSCALL() macro that uses them.
+ */
 #ifndef TSB_SANDBOX_H
 #define TSB_SANDBOX_H
 
@@ -22,7 +25,7 @@ struct sandbox {
 int sandbox_open(unsigned long param, void **state);
 void sandbox_close(void *state);
 bool sandbox_call_succeeded(unsigned long param, void *state);
-/* For what a hook does; a failure ends the set. */
+/* Checks a call in a hook. If it returned -1, the set's process exits. */
 long must(long result, const char *call);
 #define MUST(call) must((long)(call), #call)
 
@@ -35,7 +38,7 @@ long must(long result, const char *call);
 		code;                                      \
 	}
 
-/* The expression sees box, and must not be -1. */
+/* Defines the snippet sys_NAME. @call may use box, and fails if it gives -1. */
 #define SYSCALL(name, call, ...)                                             \
 	TSCBENCH(sys_##name, .description = #call, .setup = sandbox_open,    \
 		 .teardown = sandbox_close, .check = sandbox_call_succeeded, \

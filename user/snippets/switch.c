@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The partner inherits the set's CPU, so every turn is a context switch. */
+/*
+ * The partner process inherits the set's CPU, so each byte sent between the two
+ * forces a context switch.
+ */
 #include <sys/wait.h>
 #include <tscbench/snippet.h>
 #include <unistd.h>

@@ -17,7 +17,10 @@
 #error "tscbench runs on x86 only"
 #endif
 
-/* In order of preference. A method is one row here and two macros below. */
+/*
+ * The methods, in order of preference. Each is one row here and a START and a
+ * STOP macro below.
+ */
 /* clang-format off */
 #define TSCBENCH_FOR_EACH_METHOD(apply, ...) \
 	apply(lfence, __VA_ARGS__)           \
@@ -27,7 +30,10 @@
 	apply(cr0, __VA_ARGS__)              \
 	apply(cpuid, __VA_ARGS__)
 
-/* Windows are compiled for the methods, and for two stand-ins that need no RDTSCP. */
+/*
+ * Windows are compiled for each method, and for fallbacks that replace lfence
+ * and mfence on a CPU without RDTSCP.
+ */
 #define TSCBENCH_FOR_EACH_FENCE(apply, ...)          \
 	TSCBENCH_FOR_EACH_METHOD(apply, __VA_ARGS__) \
 	apply(lfence_rdtsc, __VA_ARGS__)             \
@@ -39,12 +45,16 @@
 #define __TSCBENCH_OPEN      __TSCBENCH_READ "mov %[input], %[param];"
 
 /*
- * In our own methods the body overlaps neither read. They stop with RDTSCP: on
- * Zen 3 a closing RDTSC takes 8 cycles more or less by what ran before the
- * ensemble, and the twin does not cancel that. The few instructions after RDTSCP
- * move its reading by a cycle, so NOPs keep each window's own epilogue away; an
- * LFENCE there would cost 21 cycles. MFENCE would begin under the body and hide
- * 4 cycles of it, so an LFENCE comes first. Paoloni's three are as he printed them.
+ * In the methods lfence, serialize and mfence, the body overlaps neither read.
+ *
+ * lfence and mfence stop with RDTSCP. On Zen 3 the cost of a closing RDTSC
+ * varies by 8 cycles with what ran before the ensemble, and the twin does not
+ * cancel that. The few instructions after RDTSCP move its reading by a cycle,
+ * so NOPs keep each window's own epilogue away; an LFENCE there would cost 21
+ * cycles. A closing MFENCE would start while the body still runs and hide 4 of
+ * its cycles, so an LFENCE comes first.
+ *
+ * rdtscp, cr0 and cpuid are Paoloni's methods, as he printed them.
  */
 #define __TSCBENCH_START_lfence    "lfence;" __TSCBENCH_OPEN "lfence;"
 #define __TSCBENCH_STOP_lfence     "rdtscp; .rept 8; nop; .endr;" __TSCBENCH_SAVE
@@ -86,7 +96,10 @@
 	__attribute__((__noinline__, __aligned__(64), __no_instrument_function__))
 /* clang-format on */
 
-/* tscbench defines these three to compile only the copies that one command needs. */
+/*
+ * The tscbench command defines the three macros tested below, so as to compile
+ * only the windows and loops that it needs.
+ */
 #ifdef TSCBENCH_ONLY_FENCES
 #define __TSCBENCH_FOR_EACH_BUILT_FENCE TSCBENCH_ONLY_FENCES
 #else

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where a window keeps its values on i386. For fence.h. It follows frame64.h, but
- * has too few registers to spare, so times and the loop's values wait on the stack.
+ * The i386 windows and loops, for fence.h. They follow frame64.h, but i386 has
+ * few registers, so the TSC readings and the loop's values are kept on the
+ * stack.
  */
 #ifndef TSCBENCH_FRAME32_H
 #define TSCBENCH_FRAME32_H
@@ -9,7 +10,10 @@
 /* clang-format off */
 #define __TSCBENCH_WRITE_CR0 "mov %%cr0, %%eax; mov %%eax, %%cr0;"
 #define __TSCBENCH_SAVE      "mov %%eax, %[low]; mov %%edx, %[high];"
-/* Every register but the frame pointer is two steps from the end. */
+/*
+ * The anchor, explained in frame64.h. Here every register but the frame pointer
+ * is two instructions from its end.
+ */
 #define __TSCBENCH_ANCHOR                                       \
 	"add %%ecx, %%eax; add %%edx, %%esi; add %%edi, %%ebx;" \
 	"cmp %%eax, %%esi; cmp %%ebx, %%ebp;"

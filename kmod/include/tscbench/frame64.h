@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a window keeps its values on x86-64. For fence.h. */
+/* The x86-64 windows and loops, with their use of registers, for fence.h. */
 #ifndef TSCBENCH_FRAME64_H
 #define TSCBENCH_FRAME64_H
 
@@ -71,11 +71,12 @@
 
 /*
  * For batches: a loop with one, two or four copies of the body. A window calls
- * it, so one set of loops serves every method. Each execution gets param afresh,
- * so executions overlap.
- * The clobbers push the loop's values into registers that survive calls,
- * so that the twin's loop and prologue are the same and can be subtracted.
- * The fences keep a short batch from hiding behind the call and the return.
+ * it, so one set of loops serves every method. Each execution gets a fresh copy
+ * of param, so it does not depend on the previous one and the two can overlap.
+ *
+ * The clobbers push the loop's values into registers that survive calls, so
+ * that the twin's loop and prologue are the same and can be subtracted. The
+ * fences keep a short batch from overlapping the call and the return.
  */
 #define __TSCBENCH_DEFINE_LOOP(alignment, loop, body, attributes)              \
 	static __TSCBENCH_PLACED attributes                                    \

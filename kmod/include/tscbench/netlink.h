@@ -77,7 +77,7 @@ enum tscbench_command {
  * @TSCBENCH_A_METHOD: (string) the fences around the body
  * @TSCBENCH_A_SNIPPET: (string) NAME; in START also MODULE:NAME
  * @TSCBENCH_A_MODULE: (string) the module that has the snippet
- * @TSCBENCH_A_DESCRIPTION: (string) the snippet's own
+ * @TSCBENCH_A_DESCRIPTION: (string) the snippet's description
  * @TSCBENCH_A_PARAM_DEFAULT: (u64) param when START gives none
  * @TSCBENCH_A_PARAM_MIN: (u64) the least param
  * @TSCBENCH_A_PARAM_MAX: (u64) the greatest param, or 0 for no limit
@@ -85,8 +85,8 @@ enum tscbench_command {
  * @TSCBENCH_A_RUN: (u32) the run's number
  * @TSCBENCH_A_STATE: (u32) &enum tscbench_state
  * @TSCBENCH_A_MESSAGE: (string) why the run ended early
- * @TSCBENCH_A_ROUNDS_DONE: (u32) so far
- * @TSCBENCH_A_SAMPLES_DONE: (u64) of every role, warm-up included
+ * @TSCBENCH_A_ROUNDS_DONE: (u32) rounds completed so far
+ * @TSCBENCH_A_SAMPLES_DONE: (u64) samples of all roles, with the warm-up
  * @TSCBENCH_A_SEQUENCE: (u32) an ensemble's number, from 0
  * @TSCBENCH_A_ENSEMBLE: (nest) &enum tscbench_figure
  * @TSCBENCH_A_BIN_COUNT: (u32) how many bins follow
@@ -95,13 +95,14 @@ enum tscbench_command {
  * @TSCBENCH_A_SAMPLES: (binary) u64 ticks, in the order taken
  * @TSCBENCH_A_METHODS: (nest) a METHOD for each that works here
  * @TSCBENCH_A_CONTEXT: (string) where the body runs
- * @TSCBENCH_A_CONTEXTS: (string) those allowed, with commas, the usual one first
+ * @TSCBENCH_A_CONTEXTS: (string) the allowed contexts, comma-separated, with
+ *	the usual one first
  * @TSCBENCH_A_CPUS: (binary) u32 CPUs that all run together
  * @TSCBENCH_A_ARMED: (flag) the probe is counting calls
  * @TSCBENCH_A_REPORTS: (nest) a REPORT for each CPU
  * @TSCBENCH_A_REPORT: (nest) &enum tscbench_report
- * @TSCBENCH_A_COUNTERS: (string) perf's names, with commas
- * @TSCBENCH_A_POSITION: (u32) rises down a source file
+ * @TSCBENCH_A_COUNTERS: (string) perf's names for the events, comma-separated
+ * @TSCBENCH_A_POSITION: (u32) orders the snippets as in their source file
  * @TSCBENCH_A_END: one past the last
  */
 enum tscbench_attribute {
@@ -145,11 +146,11 @@ enum tscbench_attribute {
  * @TSCBENCH_S_PAD: (pad) aligns a u64
  * @TSCBENCH_S_PARAM: (u64) the body's parameter
  * @TSCBENCH_S_PARAM_LAST: (u64) the B of param=A..B
- * @TSCBENCH_S_ENSEMBLES: (u64) of the snippet
- * @TSCBENCH_S_SAMPLES: (u64) in each ensemble
+ * @TSCBENCH_S_ENSEMBLES: (u64) how many ensembles of the snippet to take
+ * @TSCBENCH_S_SAMPLES: (u64) how many samples in each ensemble
  * @TSCBENCH_S_CPU: (u64) where to measure
  * @TSCBENCH_S_RAW: (u64) 1 sends every sample
- * @TSCBENCH_S_SETS: (u64) how many the rounds are spread over
+ * @TSCBENCH_S_SETS: (u64) how many sets the rounds are spread over
  * @TSCBENCH_S_PLAIN: (u64) 1 times the snippet alone, at one address
  * @TSCBENCH_S_ENSEMBLE_US: (u64) an ensemble's time limit
  * @TSCBENCH_S_SET_MS: (u64) a set's time limit
@@ -197,16 +198,16 @@ enum tscbench_setting {
  * @TSCBENCH_F_ALIGNMENT: (u64) the code's place in a cache line
  * @TSCBENCH_F_PARAM: (u64) a chain's or the canary's length; a half batch's
  *	executions
- * @TSCBENCH_F_COUNT: (u64) of samples
+ * @TSCBENCH_F_COUNT: (u64) the number of samples
  * @TSCBENCH_F_MIN: (u64) the least sample
  * @TSCBENCH_F_MAX: (u64) the greatest sample
  * @TSCBENCH_F_MEDIAN: (u64) the lower median
  * @TSCBENCH_F_LIMIT: (u64) samples above it are outliers
- * @TSCBENCH_F_INLIERS: (u64) how many samples are not
+ * @TSCBENCH_F_INLIERS: (u64) how many samples are not outliers
  * @TSCBENCH_F_OVERFLOW: (u64) samples that the histogram had no bin for
- * @TSCBENCH_F_SUM: (binary) of all samples
+ * @TSCBENCH_F_SUM: (binary) the sum of all samples
  * @TSCBENCH_F_SQUARES: (binary) the sum of their squares
- * @TSCBENCH_F_INLIER_SUM: (binary) of the inliers
+ * @TSCBENCH_F_INLIER_SUM: (binary) the sum of the inliers
  * @TSCBENCH_F_INLIER_SQUARES: (binary) the sum of their squares
  * @TSCBENCH_F_CPU: (u64) where it was taken
  * @TSCBENCH_F_COUNTER: (u64) 0 for ticks; n for counts of the nth of COUNTERS
@@ -247,17 +248,17 @@ enum tscbench_figure {
  * enum tscbench_report - the contents of REPORT, about one CPU's part of a run
  * @TSCBENCH_R_PAD: (pad) aligns a u64
  * @TSCBENCH_R_CPU: (u64) which CPU
- * @TSCBENCH_R_FIRST_TICKS: (u64) of the very first execution, gross
- * @TSCBENCH_R_EMPTY_BODY: (u64) 1 if it compiled to nothing
- * @TSCBENCH_R_NMIS: (u64) during the run
- * @TSCBENCH_R_SMIS: (u64) during the run
- * @TSCBENCH_R_INTERRUPTS: (u64) during the run
+ * @TSCBENCH_R_FIRST_TICKS: (u64) gross ticks of the very first execution
+ * @TSCBENCH_R_EMPTY_BODY: (u64) 1 if the body compiled to nothing
+ * @TSCBENCH_R_NMIS: (u64) NMIs during the run
+ * @TSCBENCH_R_SMIS: (u64) SMIs during the run
+ * @TSCBENCH_R_INTERRUPTS: (u64) interrupts during the run
  * @TSCBENCH_R_CONTEXT_SWITCHES: (u64) of the measuring thread
  * @TSCBENCH_R_MIGRATIONS: (u64) of the measuring thread
- * @TSCBENCH_R_MISSED_CALLS: (u64) that a probe could not time
- * @TSCBENCH_R_MIGRATED_CALLS: (u64) that ended on another CPU
- * @TSCBENCH_R_COUNTER_ERRORS: (u64) from the lowest, a byte for each counter, 0 or
- *	the errno that voids it
+ * @TSCBENCH_R_MISSED_CALLS: (u64) calls that a probe could not time
+ * @TSCBENCH_R_MIGRATED_CALLS: (u64) probed calls that ended on another CPU
+ * @TSCBENCH_R_COUNTER_ERRORS: (u64) one byte for each counter, lowest byte
+ *	first: 0, or the errno that made its counts invalid
  * @TSCBENCH_R_END: one past the last
  *
  * What is unknown is left out.

@@ -29,7 +29,7 @@ enum tscbench_method {
 		TSCBENCH_METHOD_COUNT
 };
 
-/* It begins as enum tscbench_method does. */
+/* Its first values are the same as those of enum tscbench_method. */
 enum tscbench_fence {
 	TSCBENCH_FOR_EACH_FENCE(__TSCBENCH_ENUMERATE, TSCBENCH_FENCE_)
 		TSCBENCH_FENCE_COUNT
@@ -75,7 +75,7 @@ enum tscbench_need {
  * @version: set by TSCBENCH()
  * @name: set by TSCBENCH()
  * @module: set by TSCBENCH()
- * @position: set by TSCBENCH(); it rises from the top of a source file down
+ * @position: set by TSCBENCH(); orders the snippets as in their source file
  * @windows: set by TSCBENCH()
  * @loops: set by TSCBENCH()
  * @features: set by TSCBENCH_SIMD()
@@ -174,7 +174,7 @@ struct tscbench_snippet {
 /**
  * tscbench_random() - the next random number of this run's seed
  *
- * For hooks. Each set and CPU has its own sequence. Other callers, such as an
+ * In a hook, each set and CPU has its own sequence. Other callers, such as an
  * interrupt or a thread that a setup started, share one that has no seed::
  *
  *	input->key = tscbench_random();
@@ -188,7 +188,7 @@ unsigned long long tscbench_random(void);
  * @start: its first byte; it must last until the teardown
  * @size: in bytes
  *
- * For the setup hook, up to eight times::
+ * Call it from the setup hook, up to eight times::
  *
  *	tscbench_declare_data(table, sizeof(table));
  */
@@ -231,7 +231,7 @@ void *tscbench_alloc(size_t size);
  * tscbench_free() - release what tscbench_alloc() gave
  * @memory: the memory, or NULL
  *
- * It fits the hook as it is: ``.teardown = tscbench_free``.
+ * It can be the teardown hook itself: ``.teardown = tscbench_free``.
  */
 void tscbench_free(void *memory);
 

@@ -2,7 +2,7 @@
 #ifndef TSCBENCH_VERSION_H
 #define TSCBENCH_VERSION_H
 
-/* The module, the collector and the Python package all take it from here. */
+/* The module, the collector and the Python package all use this version. */
 #ifndef TSCBENCH_VERSION
 #define TSCBENCH_VERSION "0.2.0"
 #endif

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Random bytes for the snippets that work by size. */
+/* Buffers of random bytes, for the snippets whose param is a size. */
 #ifndef TSB_BUFFER_H
 #define TSB_BUFFER_H
 
 #include <tscbench/snippet.h>
 
-/* The state is param random bytes, and as many again from the next cache line on. */
+/*
+ * The state is two buffers of param bytes. The first is random, and the second
+ * is zeroed and begins on the next cache line.
+ */
 #define BY_SIZE                                                      \
 	.param_default = 256, .param_min = 1, .param_max = 16 << 20, \
 	.setup = make_buffers, .teardown = tscbench_free

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With the mitigations that this ring was built with: thunks and retpolines included. */
+/*
+ * The cost of these calls includes any return thunks and retpolines that the
+ * module or the collector was built with.
+ */
 #include <tscbench/snippet.h>
 
 static __attribute__((__noinline__)) void nothing(void)

@@ -49,7 +49,7 @@ def _guest(recording: Recording) -> Conditions:
 
 
 def describe(recording: Recording) -> Conditions:
-    """None is unknown."""
+    """The recording's conditions by name, with None for any that is unknown."""
     machine, facts = recording.machine, recording.facts
     cpu = {key: machine.cpuinfo.get(key, "?") for key in ("cpu family", "model", "stepping")}
     view, cpus = View(facts), {run.start.cpu for run in recording.runs.values()}
@@ -75,11 +75,11 @@ def describe(recording: Recording) -> Conditions:
 
 
 def differences(sides: Sequence[Sequence[Conditions]]) -> dict[str, list[str | None]]:
-    """Each side's value, for all that is not the same in every file."""
+    """For each condition that is not the same in every file, gives each side's value."""
     found = {}
     for key in dict.fromkeys(key for side in sides for one in side for key in one):
         values = {one.get(key) for side in sides for one in side}
-        # A kernel does not list a flaw that was found after its time.
+        # An old kernel does not list newer CPU flaws, so "absent" matches "Not affected".
         if len(values) > 1 and not (
             key.startswith(MITIGATION) and values == {None, "Not affected"}
         ):

@@ -38,7 +38,7 @@ def _of_paoloni(run: PaoloniRun) -> Result:
     return Result(
         identity=_identity("paoloni", "paoloni"),
         unit=Unit.TICKS,
-        # Gross, but the offset cancels in a difference.
+        # This figure is gross, but the timer's offset cancels when two are compared.
         cost=Cost(figure=Figure(lowest, None, 0, [lowest], grain=step)),
         gross=Distribution(minimum=lowest),
         rows=run.rows,

@@ -35,7 +35,7 @@ _NOTABLE_SHARE = 0.03
 
 @dataclass(frozen=True)
 class Events:
-    """What disturbed a run. None is unknown."""
+    """Counts of the events that disturbed a run. None means unknown."""
 
     nmis: int | None = None
     smis: int | None = None
@@ -74,7 +74,7 @@ class Result:
     stopped: StopReason | None = None
     # Which of several runs in another tool's log.
     run: int | None = None
-    # What a slow path adds to the mean, in the unit. The cost leaves it out.
+    # What a slow path adds to the mean, in the result's unit. The cost leaves it out.
     slow_path: float = 0
     counts: dict[str, counters.Count] = field(default_factory=dict)
     ratios: dict[str, Interval] = field(default_factory=dict)
@@ -226,7 +226,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     gross = distribution.describe(ensembles)
     last, probe, rows = series.runs[-1], _probe(series), paoloni.rows(ensembles)
     identity, step = series.identity, recording.machine.tsc_step
-    # A count of instructions leaves no slow path out.
+    # A count of instructions already includes the slow paths.
     timed = not unit.is_exact
     slow_ticks = _slow_path_ticks(series) if timed else 0
     counts, clock = counters.count(series), list(causes.of_the_clock(series))

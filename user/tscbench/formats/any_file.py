@@ -20,7 +20,7 @@ _LONGEST_LINE = 1 << 20
 
 
 def read(path: Path, column: str | None = None, all_samples: bool = False) -> Recording | Log:
-    """Reads it once, so that it may be a pipe."""
+    """Reads a result file or another tool's log. It makes one pass, so the path may be a pipe."""
     if path.stat().st_size > LARGEST_FILE:
         raise TscbenchError(
             f"{path} is over {LARGEST_FILE >> 30} GiB; measure fewer snippets at a time, "
@@ -31,7 +31,8 @@ def read(path: Path, column: str | None = None, all_samples: bool = False) -> Re
             return _parse(stored, path, column, all_samples)
         unpacked = compressed.Unpacked(stored, LARGEST_FILE)
         content = _parse(io.BufferedReader(unpacked), path, column, all_samples)
-    # A result file shows by itself that it is partial. A log might end in half a number.
+    # A truncated result file is recognized as partial, but a truncated log could end in half a
+    # number and be misread.
     if unpacked.cut_short and isinstance(content, Log):
         raise TscbenchError(f"{path} is cut short, so it cannot be unpacked; copy it again")
     return content

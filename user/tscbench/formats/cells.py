@@ -6,7 +6,7 @@ import re
 from tscbench.errors import TscbenchError
 
 SEPARATORS = "\t;|, "
-# Each could be a number with a mark between the thousands, or one with three decimals.
+# Text such as 1.200 or 1,200 is ambiguous: the mark may separate thousands or decimals.
 POINT_BEFORE_THREE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _COMMA_BEFORE_THREE = re.compile(r"[1-9]\d{0,2},\d{3}")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
@@ -18,7 +18,7 @@ _LARGEST = 2.0**63
 
 
 def split(line: str, separator: str) -> list[str]:
-    """With no separator: the line's one number, and the words around it."""
+    """Splits a line into cells. With no separator, gives its one number and the words around it."""
     if separator == " ":
         return line.split()
     if separator:
@@ -32,7 +32,7 @@ def is_numeric(cell: str) -> bool:
 
 
 def words(cells: list[str]) -> tuple[str, ...]:
-    """Numbers within them, as in 'sample 12:', are made alike."""
+    """The cells that are not numbers. Digits become 0, so 'sample 12:' matches 'sample 13:'."""
     return tuple(re.sub(r"\d+", "0", cell) for cell in cells if not is_numeric(cell))
 
 
@@ -42,7 +42,7 @@ def _has_columns(cells: list[str]) -> bool:
 
 
 def find_separator(lines: list[str], name: str) -> str:
-    """The first that most lines with digits have. Empty for a lone column."""
+    """The first separator that splits most lines with digits into columns, or "" for one column."""
     data = [line for line in lines if re.search(r"\d", line)]
     for separator in SEPARATORS:
         rows = [split(line, separator) for line in data]
@@ -69,7 +69,7 @@ def refuse(cell: str, place: str) -> TscbenchError:
 
 
 def number(cell: str) -> float:
-    """Raises ValueError."""
+    """Parses a cell. Raises ValueError if it is no number, is too large or is ambiguous."""
     cell = cell.removesuffix("%").strip()
     if _COMMA_BEFORE_THREE.fullmatch(cell):
         raise ValueError(cell)

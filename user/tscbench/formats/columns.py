@@ -59,7 +59,8 @@ class _Layout:
         self._width = Counter(map(len, reversed(data))).most_common(1)[0][0]
         first = next((i for i in range(len(rows)) if self._begins(rows[i : i + 2])), 0)
         self.first_line = head[first][0]
-        # A title or two may have a number.
+        # Lines above the data are reported as left out only if over two of them have numbers, since
+        # a title or two may have one.
         self.lost = [number for number, _ in head[:first]] * (
             sum(map(self._has_numbers, rows[:first])) > 2
         )
@@ -70,7 +71,7 @@ class _Layout:
         return any(place < len(row) and cells.is_numeric(row[place]) for place in self.places)
 
     def holds_data(self, row: list[str]) -> bool:
-        """In plain text, other words around a number make it another message."""
+        """Whether the row is a sample. In free text, its words must match the usual row's."""
         words = cells.words(row)
         free_text = self.separator in ("", " ") and not self.labelled
         if words != self._words or self.labelled:
@@ -78,14 +79,17 @@ class _Layout:
         return self._has_numbers(row)
 
     def other_unit(self, row: list[str]) -> str | None:
-        """Of a row that is like the rest but for that."""
+        """The row's unit, if the row differs from the usual one only in having another unit."""
         words = cells.words(row)
         odd = [word for word, usual in zip(words, self._words, strict=False) if word != usual]
         alike = self._has_numbers(row) and len(words) == len(self._words) and len(odd) == 1
         return _unit(odd[0]) if alike and _unit(" ".join(self._words)) else None
 
     def _begins(self, rows: list[list[str]]) -> bool:
-        """A title may have a number too, but it is of another width, or a header follows it."""
+        """Whether the data begins at the first of these rows.
+
+        A title may have a number too, but it has another width, or a header follows it.
+        """
         header_follows = len(rows[-1]) == self._width and all(cells.words(rows[-1]) or [""])
         return (
             self.holds_data(rows[0])
@@ -110,7 +114,7 @@ class _Layout:
 
 
 class _Numbers:
-    """Those of one column."""
+    """Collects the numbers of one column."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -131,7 +135,10 @@ class _Numbers:
             self.has_integers = True
 
     def checked(self, separator: str) -> "array[float]":
-        """Among integers, or where commas are decimal, 1.200 may well mean 1200."""
+        """Returns the values, unless one is ambiguous.
+
+        Among integers, or where commas are decimal marks, 1.200 may well mean 1200.
+        """
         if self._doubt and not self._has_decimals and (self.has_integers or separator == ";"):
             raise self._doubt
         return self.values
@@ -192,7 +199,7 @@ def _choose(columns: list[Column], wanted: str | None, labelled: bool, name: str
             f"{name} has no column of plain numbers but {names}, which counts the rows; "
             "put the samples beside it without units, or choose it with --column"
         )
-    # One that only rises is a clock, or the bins of a histogram.
+    # A column that only rises holds timestamps or a histogram's bins, not samples.
     evident = [
         one for one in candidates if _SAMPLES.search(one.name) and not _only_rises(one.values)
     ]

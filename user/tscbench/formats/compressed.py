@@ -35,7 +35,7 @@ def packing(path: Path, append: Append) -> Iterator[Append]:
 
 
 class Unpacked(io.RawIOBase):
-    """Unlike GzipFile it gives all that precedes a cut, as in the file of a killed command."""
+    """Reads gzip. Unlike GzipFile it accepts a truncated file, such as a killed command leaves."""
 
     def __init__(self, packed: io.BufferedReader, most_bytes: int) -> None:
         self._file = gzip.GzipFile(fileobj=packed)

@@ -1,4 +1,4 @@
-"""Reads the log of Paoloni's listing, and of those made from it."""
+"""Reads the kernel log of the module in Paoloni's white paper, and of modules based on it."""
 
 import re
 from itertools import pairwise
@@ -16,7 +16,7 @@ _FIELDS = {
     "minimum": "min time:",
 }
 _LABELS = _FIELDS | {name: f"{words} =" for name, words in TOTALS.items()}
-# Digits that go on after a line's end count only where a semicolon closes them.
+# A number continues on the next line only if a semicolon follows the digits there.
 _VALUE = r"(?:\d++\n\d++(?=\s*;)|\d++)"
 _ITEM = re.compile(
     "|".join(f"{spelled(label)}(?P<{name}>{_VALUE})" for name, label in _LABELS.items())
@@ -46,7 +46,7 @@ def _missing(run: PaoloniRun) -> list[str]:
 
 
 def _split_into_runs(log: Unwrapped, name: str) -> tuple[list[PaoloniRun], list[int]]:
-    """Also gives the lines of the rows that are not whole."""
+    """Returns the log's runs, and the line numbers of its incomplete rows."""
     runs: list[PaoloniRun] = []
     broken, fields, start = [], list[int](), 0
     for item in _ITEM.finditer(log.text):

@@ -49,5 +49,5 @@ class Unwrapped:
         return min(bisect_right(self._ends, position) + 1, len(self._ends))
 
     def fills_its_line(self, position: int) -> bool:
-        """As each line does that a terminal has wrapped."""
+        """Whether the line here is as wide as the widest, as a line that a terminal wrapped is."""
         return self._widths[self.line_at(position) - 1] == self._widest

@@ -11,7 +11,7 @@ from tscbench.words import list_briefly
 
 SIGNATURE = re.compile(r"Per\s+elem|time_bench:|cycles\(tsc\)")
 
-# Each number is closed by a label, so it may be wrapped anywhere.
+# A label follows each number, so a line break inside the number is unambiguous.
 _DIGITS = r"(\d[\d\s]{0,24})"
 _START = re.compile(spelled("Type:"))
 _TICKS = re.compile(rf"{_DIGITS}{spelled('cycles(tsc)')}")
@@ -28,7 +28,7 @@ def _integer(digits: str) -> int:
 
 
 def _name(text: str) -> str:
-    """A name that was wrapped goes on in the line that has 'Per elem'."""
+    """The result's name. If it was wrapped, its end is on the line that has 'Per elem'."""
     first, *others = text.strip().split("\n")
     return " ".join([*first.split(), *(others[-1].split() if len(others) == 1 else [])])
 
@@ -43,7 +43,7 @@ def _loop(record: str) -> Loop | None:
     whole = _integer(ticks[1])
     count = _integer(calls[1]) if calls else 0
     exact = _integer(interval[1]) / count if interval and count else None
-    # Otherwise the two figures are of different records.
+    # If the exact and the rounded ticks disagree, they come from different records.
     if exact is not None and not whole <= exact < whole + 1:
         count, exact = 0, None
     return Loop(

@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from tscbench.errors import TscbenchError
 from tscbench.machine.view import RESERVE, View, as_list
 
-# Of a CPU's time. Less than this apart, two CPUs are as quiet as each other.
+# A CPU counts as quiet if the share of time that it loses is at most the quietest CPU's times the
+# factor, plus the tolerance.
 _NOISE_TOLERANCE, _NOISE_FACTOR = 0.0005, 1.5
 
 
 def usable(view: View) -> set[int]:
-    """By this process. A mask narrower than what isolation leaves is the user's wish."""
+    """The CPUs that this process may measure on, including isolated ones.
+
+    If the user has narrowed the affinity mask, as with taskset, only that mask counts.
+    """
     allowed = os.sched_getaffinity(0)
     if not allowed >= view.online - view.isolated:
         return allowed
@@ -20,7 +24,7 @@ def usable(view: View) -> set[int]:
 
 
 def candidates(view: View, allowed: set[int]) -> list[int]:
-    """The best by their settings alone, the highest last."""
+    """The allowed CPUs whose settings suit measuring best, in ascending order."""
 
     def merit(cpu: int) -> tuple[bool, ...]:
         return (
@@ -37,7 +41,10 @@ def candidates(view: View, allowed: set[int]) -> list[int]:
 
 
 def quietest(cpus: list[int], lost: Mapping[int, float]) -> int:
-    """`lost` has the share of time that interruptions took, where it was measured."""
+    """The highest-numbered CPU that is about as quiet as the quietest.
+
+    `lost` has the share of time that interruptions took, for the CPUs where it was measured.
+    """
     least = min((lost[cpu] for cpu in cpus if cpu in lost), default=None)
     if least is None:
         return cpus[-1]

@@ -1,4 +1,4 @@
-"""Makes changes so that they can be taken back, wherever the process dies."""
+"""Records each change of settings before making it, so that it can be undone after a crash."""
 
 import errno
 import fcntl
@@ -12,7 +12,7 @@ import msgspec
 from tscbench.errors import TscbenchError
 from tscbench.machine.knobs import Change
 
-# A reboot clears it, as it does the settings.
+# The journal is under /run, so a reboot clears it along with the settings.
 PLACE = "run/tscbench/tune.json"
 
 # A change, and why it failed if it did.
@@ -53,7 +53,7 @@ class Journal:
         return self._root / change.path.lstrip("/")
 
     def _write(self, change: Change, text: str) -> None:
-        """In one call, which the kernel takes whole or refuses."""
+        """Writes the text in one system call, which the kernel accepts or refuses as a whole."""
         file = os.open(self._at(change), os.O_WRONLY | os.O_TRUNC)
         try:
             os.write(file, f"{text}\n".encode())
@@ -66,7 +66,7 @@ class Journal:
                 self._at(change).mkdir()
                 return None
             self._write(change, change.new)
-            # The kernel accepts a partition that it cannot make, and says so here.
+            # Writing an impossible cpuset partition succeeds, but it reads back as "invalid".
             now = self._at(change).read_text().strip()
             return now if "invalid" in now else None
         except OSError as error:
@@ -87,7 +87,7 @@ class Journal:
         return None
 
     def apply(self, changes: list[Change]) -> list[Outcome]:
-        """Nothing may be pending."""
+        """Makes the changes. Earlier ones must be undone first, as this overwrites the journal."""
         self._save(changes)
         outcomes: list[Outcome] = []
         for change in changes:
@@ -99,7 +99,7 @@ class Journal:
         return outcomes
 
     def undo(self) -> list[Outcome]:
-        """What cannot be taken back stays pending."""
+        """Undoes the changes in reverse order. Any that cannot be undone stay in the journal."""
         outcomes = [(change, self._take_back(change)) for change in reversed(self.pending())]
         self._save([change for change, why in reversed(outcomes) if why])
         return outcomes

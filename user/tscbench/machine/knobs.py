@@ -1,4 +1,4 @@
-"""What `tune` would change for one CPU. A knob is a function and a row."""
+"""What `tune` would change for one CPU. Each knob is a function listed in _KNOBS."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +24,8 @@ from tscbench.machine.view import (
 class Change(msgspec.Struct, frozen=True):
     knob: str
     path: str
-    # What to write, and what to write to take it back; None where removing the folder does.
+    # The text to write, and the text that undoes it. `old` is None if removing the folder undoes
+    # it.
     new: str
     old: str | None
     kind: Literal["file", "folder"] = "file"
@@ -94,7 +95,8 @@ def _siblings(tuning: Tuning) -> Iterator[Change]:
         yield from tuning.set("SMT sibling", f"{CPUS}/cpu{cpu}/online", "0")
 
 
-# Undone in reverse. A sibling goes last, as its own settings vanish with it.
+# Knobs are applied in this order and undone in reverse. Siblings go offline last, because their
+# settings vanish when they do.
 _KNOBS = (_frequency, _idle, _affinities, _watchdog, _cpuset, _siblings)
 NAMES = (
     "governor", "turbo", "idle state", "IRQ affinity", "workqueues", "NMI watchdog", "cpuset",
@@ -107,7 +109,7 @@ def plan(tuning: Tuning) -> list[Change]:
 
 
 def boot_parameters(view: View, cpu: int) -> str:
-    """What only a reboot can change, less what is there already."""
+    """The boot parameters that would quieten this CPU and are not set yet."""
     wanted = {
         f"isolcpus=managed_irq,domain,{as_list(view.isolated_at_boot | {cpu})}": (
             cpu in view.isolated_at_boot

@@ -1,4 +1,4 @@
-"""The facts about a machine, in the terms that checks and knobs ask in."""
+"""Parses the facts recorded about a machine, for the checks and for `tune`."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ CGROUPS = "/sys/fs/cgroup"
 RESERVE = f"{CGROUPS}/tscbench"
 WORKQUEUES = "/sys/devices/virtual/workqueue/cpumask"
 NO_TURBO, BOOST = f"{CPUS}/intel_pstate/no_turbo", f"{CPUS}/cpufreq/boost"
-# In microseconds to wake from.
+# An idle state is shallow if waking from it takes at most this many microseconds.
 DEEPEST_SHALLOW_STATE = 2
 _MOST_CPUS = 8192
 _CORE_TYPES = {"cpu_core": "performance", "cpu_atom": "efficiency"}
@@ -24,12 +24,12 @@ HEAVY_DEBUG_OPTIONS = (
     "DEBUG_KMEMLEAK", "DEBUG_OBJECTS", "DEBUG_PAGEALLOC", "DEBUG_VM", "DMA_API_DEBUG",
     "SLUB_DEBUG_ON", "TRACE_IRQFLAGS", "TRACE_PREEMPT_TOGGLE",
 )  # fmt: skip
-# Distributions ship these.
+# These options are cheap enough that distributions enable them.
 _LIGHT_DEBUG_OPTIONS = ("UBSAN", "DEBUG_LIST", "DEBUG_SG", "DEBUG_NET", "FAULT_INJECTION")
 
 
 def cpu_list(text: str | None) -> set[int]:
-    """As in 1,4-7. Words, such as the flags of isolcpus, are passed over."""
+    """Parses a list of CPUs such as 1,4-7. Words, such as the flags of isolcpus, are ignored."""
     ranges = re.findall(r"(?<![^,\s])([0-9]{1,5})(?:-([0-9]{1,5}))?(?![^,\s])", text or "")
     return {
         cpu
@@ -53,7 +53,7 @@ def cpu_mask(text: str | None) -> set[int]:
 
 
 def as_mask(cpus: Iterable[int]) -> str:
-    """The kernel takes at most eight digits between commas."""
+    """Formats CPUs as a hex mask, with the comma that the kernel needs every eight digits."""
     digits = f"{sum(1 << cpu for cpu in cpus):x}"
     return re.sub(r"(?<=.)(?=(.{8})+$)", ",", digits)
 
@@ -116,11 +116,11 @@ class View:
         return cpu_list(self.text(f"{CPUS}/nohz_full"))
 
     def siblings(self, cpu: int) -> set[int]:
-        """Those that are online."""
+        """The other online CPUs that share this CPU's core."""
         return cpu_list(self.text(f"{CPUS}/cpu{cpu}/topology/thread_siblings_list")) - {cpu}
 
     def core_type(self, cpu: int) -> str | None:
-        """None unless the machine is hybrid."""
+        """Either "performance" or "efficiency" on a hybrid machine, and None on any other."""
         for pmu, name in _CORE_TYPES.items():
             if cpu in cpu_list(self.text(f"/sys/devices/{pmu}/cpus")):
                 return name
@@ -130,7 +130,7 @@ class View:
         return self.text(f"{CPUS}/cpu{cpu}/cpufreq/scaling_governor")
 
     def deep_idle_states(self, cpu: int) -> list[str]:
-        """The folders of those that are enabled."""
+        """The sysfs folders of this CPU's deep idle states that are enabled."""
         latencies = self.matching(rf"({CPUS}/cpu{cpu}/cpuidle/state\d+)/latency")
         return [
             state
@@ -141,7 +141,7 @@ class View:
 
     @cached_property
     def irqs(self) -> dict[str, set[int]]:
-        """Where each may be delivered."""
+        """For each IRQ, the CPUs that it may be delivered to."""
         lists = self.matching(r"/proc/irq/(\d+)/smp_affinity_list")
         return {irq: cpu_list(lists[irq]) for irq in sorted(lists, key=int)}
 

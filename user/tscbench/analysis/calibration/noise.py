@@ -1,4 +1,4 @@
-"""How much a CPU is interrupted, from a run whose windows fill its time."""
+"""How much a CPU is interrupted, judged from a run that spends nearly all its time in windows."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from tscbench.model.recording import Run
 class Noise:
     cpu: int
     interruptions_a_second: float
-    # The share of the time that they took.
+    # The share of the CPU's time that the interruptions took.
     lost: float
     longest_us: float
 

@@ -10,7 +10,8 @@ from tscbench.model.records import Machine
 from tscbench.model.unit import Unit
 from tscbench.targets import target
 
-# Built-in chains: links, cycles a link, and the CPU flag that they need.
+# For each built-in chain: its number of instructions, the cycles that each takes, and the CPU flag
+# that it needs.
 CHAINS = {
     "chain_add_1": (1, 1, None),
     "chain_add_16": (16, 1, None),
@@ -34,7 +35,7 @@ class Method:
     inlier_variance: int
 
     def shortest_body(self, error: float) -> int:
-        """In ticks, for a single sample."""
+        """The shortest body, in ticks, that one sample measures within this relative error."""
         return math.ceil(math.sqrt(self.totals.total_variance) / error)
 
     def shortest_body_without_outliers(self, error: float) -> int:
@@ -67,7 +68,7 @@ class Calibration:
     recommended: str | None
     stores: StoreLoop | None
     chains: list[Chain]
-    # The smallest difference between two costs that their intervals tell from none.
+    # The smallest difference between two costs that their intervals can tell from zero.
     estimator_resolution: float | None
     advice: list[str]
 
@@ -95,7 +96,10 @@ def methods_of(recording: Recording) -> list[Method]:
 
 
 def recommend(methods: list[Method], machine: Machine) -> str | None:
-    """The first valid one in the collector's order of preference, or else the first."""
+    """The first valid method in order of preference, or else the first.
+
+    In a guest, Paoloni's methods come last, because their CPUID traps to the host.
+    """
 
     def drawbacks(method: Method) -> tuple[bool, bool]:
         return bool(machine.hypervisor) and method.name in paoloni.METHODS, not method.valid
@@ -125,7 +129,7 @@ def _check(result: Result) -> Chain:
     tolerance = max(_TOLERANCE_CYCLES, _TOLERANCE_SHARE * known, result.cost.margin or 0)
     if value is None:
         return Chain(result, known, None)
-    # At the floor, all that the figure claims is to be no less than the cost.
+    # A cost given as "at most" is an upper bound, so it is wrong only if it is too low.
     error = max(known - value, 0) if result.cost.at_most else abs(value - known)
     return Chain(result, known, error <= tolerance)
 

@@ -13,14 +13,19 @@ from tscbench.model.interval import Interval
 
 Verdict = Literal["faster", "slower", "same", "inconclusive"]
 _RISK = 0.05
-# Between quiet runs on one CPU, these two agree to a tenth of this.
+# A run was more crowded than another if its canary or add chain is slower by these factors. Quiet
+# runs on one CPU differ by a tenth as much.
 _NOP_TOLERANCE, _ADD_TOLERANCE = 1.04, 1.008
-# A sibling was seen to add 80%, and takes at most about half of the core.
+# The largest share of a cost to blame on a busy SMT sibling. One was seen to add 80%, and it can
+# take at most about half of the core.
 _MOST_EXPOSURE = 0.5
 
 
 def margin(before: Figure, after: Figure, rows: int = 1) -> float | None:
-    """Welch's, with Bonferroni's correction: all the rows' intervals hold together at 95%."""
+    """Half the width of Welch's interval for the difference of two figures.
+
+    Bonferroni's correction makes the intervals of all `rows` comparisons hold together at 95%.
+    """
     if before.error is None or after.error is None:
         return None
     grain = max(before.grain, after.grain)
@@ -43,7 +48,8 @@ def inflation(figure: Figure, other: Figure, same_model: bool) -> float:
         return 0
     if not (ours.too_few_quiet or (same_model and _more_crowded(ours, theirs))):
         return ours.leakage
-    # Its own quiet rounds were not quiet, so it takes the other run to show what a sibling does.
+    # Even this run's quietest rounds were disturbed, so use the other run to judge how much a busy
+    # sibling adds.
     most = _MOST_EXPOSURE * abs(figure.value)
     seen = most if theirs.exposure is None else max(theirs.exposure, ours.exposure or 0)
     return max(min(seen, most), ours.leakage)
@@ -80,14 +86,14 @@ class Anova:
 
 
 def anova(figures: Sequence[Figure]) -> Anova | None:
-    """One-way, on the figures' independent parts."""
+    """One-way analysis of variance, with each figure's independent parts as one group."""
     groups = [figure.parts for figure in figures]
     freedoms = len(groups) - 1, sum(map(len, groups)) - len(groups)
     if min(map(len, groups)) < 2:
         return None
     if not any(np.ptp(group) for group in groups):
         return Anova(None, float(len({group[0] for group in groups}) == 1), *freedoms)
-    # It takes most of a second to load.
+    # This is imported late, because scipy.stats takes most of a second to load.
     from scipy.stats import f_oneway
 
     test = f_oneway(*groups)

@@ -19,7 +19,7 @@ from tscbench.model.unit import FLOOR_CYCLES, Unit
 from tscbench.words import list_briefly
 
 SHARE_WITHIN_A_RUN, SHARE_BETWEEN_RUNS = 0.01, 0.03
-# From this many runs a side, what differs between runs is in the interval.
+# With this many runs on each side, the interval covers the variation between runs.
 _RUNS_TO_KNOW_THEIR_SPREAD = 3
 _EXACT_ZERO = Figure(0, error=0, freedom=1, parts=[])
 Outcome = Literal["passed", "failed", "undecided"]
@@ -72,7 +72,7 @@ class Comparison:
         return sorted({pair.variant for pair in self.pairs})
 
     def geomean(self, variant: int) -> float | None:
-        """Of after / before."""
+        """The geometric mean of after / before, over this variant's pairs."""
         ratios = [
             1 + pair.percent.value / 100
             for pair in self.pairs
@@ -82,7 +82,7 @@ class Comparison:
 
 
 def _distinct(results: list[Result]) -> list[Result]:
-    """A log that was saved twice, or that grew, holds the same run again."""
+    """Drops repeated runs, which come from a log that was saved twice or saved again later."""
     return list({(r.cost.net, r.cost.ns, r.gross.mean, r.totals): r for r in results}.values())
 
 
@@ -122,7 +122,10 @@ def _doubts(before: Figure | None, after: Figure | None, same_model: bool) -> It
 def _changed_slow_paths(
     befores: list[Result], afters: list[Result], threshold: float
 ) -> tuple[float, float] | None:
-    """Their figures are rough, so only a change by a quarter counts."""
+    """What slow paths add before and after, or None if that has not clearly changed.
+
+    These figures are rough, so only a change of over a quarter counts.
+    """
     before, after = (mean(result.slow_path for result in side) for side in (befores, afters))
     return (before, after) if abs(after - before) > max(threshold, before / 4, after / 4) else None
 
@@ -202,7 +205,7 @@ def within_run(summary: Summary, threshold: Amount | None = None) -> Comparison:
 
 
 def _with_costs(summary: Summary) -> Summary:
-    """Less a calibration's thousand runs without a twin."""
+    """Drops the results that have no twin and no cost, such as a calibration's thousand."""
     timed = [
         result for result in summary.results if result.offset is not None or result.cost.figure
     ]

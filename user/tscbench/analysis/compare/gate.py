@@ -1,4 +1,4 @@
-"""A comparison as it was asked for, and whether it stays within a limit, for CI."""
+"""Makes the comparison that the user asked for, and checks it against a limit for CI."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def with_gate(comparison: Comparison, limit: Amount | None) -> Comparison:
 
 
 def judge(sides: Sequence[Side], judging: Judging) -> Comparison:
-    """Each side against the first. A lone file must have interleaved variants."""
+    """Compares each side with the first. A lone file must hold interleaved variants."""
     if len(sides) > 1:
         return with_gate(across_files(sides, judging.threshold), judging.fail_above)
     (side,) = sides

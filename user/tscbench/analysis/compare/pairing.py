@@ -8,7 +8,8 @@ from tscbench.analysis.summary import Result, Summary
 from tscbench.model.identity import Identity
 from tscbench.model.records import Job
 
-# Lone columns of samples are the same thing, whatever their headers say.
+# The method of a result imported from a column of samples. Such results pair with each other
+# whatever their headers say.
 COLUMN = "column"
 
 
@@ -33,7 +34,7 @@ def _loosely(identity: Identity) -> Hashable:
 
 
 def _keys(identities: set[Identity]) -> list[dict[Identity, Hashable]]:
-    """Ways to tell one file's like results apart, the loosest first."""
+    """Keys to tell apart a file's results that differ only in CPU or module, the loosest first."""
     cpus = sorted({one.cpu or 0 for one in identities})
     return [
         {one: (by_cpu and cpus.index(one.cpu or 0), by_module and one.module) for one in identities}
@@ -43,7 +44,10 @@ def _keys(identities: set[Identity]) -> list[dict[Identity, Hashable]]:
 
 
 def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
-    """For each thing measured, each side's results. CPUs pair in order; modules only break ties."""
+    """For each thing that was measured, lists each side's results.
+
+    CPUs are paired by rank, not by number. Modules matter only where results are otherwise alike.
+    """
     families: dict[Hashable, dict[tuple[int, int], list[Result]]] = defaultdict(dict)
     for place, side in enumerate(sides):
         for file, summary in enumerate(side.summaries):
@@ -65,7 +69,7 @@ def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
 
 
 def within_run(summary: Summary) -> list[list[list[Result]]]:
-    """The same for interleaved variants, on each CPU."""
+    """Like across_files(), but for the interleaved variants of one run, CPU by CPU."""
     by_job: dict[Job | None, dict[int | None, Result]] = defaultdict(dict)
     for result in summary.results:
         identity = result.identity

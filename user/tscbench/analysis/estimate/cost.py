@@ -18,12 +18,14 @@ GOAL_CYCLES, GOAL_SHARE = 0.25, 0.005
 FLOOR_SHARE = 0.03
 # A body whose last result is not in a general register, or whose zero is the twin, reads low.
 ANCHOR_CYCLES = 1.0
-# The twin of a batch is an empty loop, which the core may have run in the body's shadow.
+# A batch's twin is an empty loop. The real loop may overlap the body, so a cost that is net of the
+# twin can be this many cycles too low.
 _LOOP_CYCLES = 2.0
 # A very short body competes with the anchor for the ALUs, and can read this much high.
 _CONTENTION_CYCLES = 1.0
 _LEAST_BUSY_ROUNDS = 16
-# The canary is brief, and misses a sibling that comes and goes within a round.
+# If a smaller share of the rounds is quiet, even those are suspect: the canary is brief, and misses
+# a sibling that comes and goes within a round.
 _SHARE_TO_TRUST_QUIET_ROUNDS = 0.5
 _NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
 _FACTORS = {
@@ -50,7 +52,7 @@ class Cost:
     ticks_a_unit: float = 1
     # The lowest and highest cost by alignment and by placement, where they really differ.
     spreads: dict[str, tuple[float, float]] = field(default_factory=dict)
-    # An empty window takes about as long, so the body may cost less.
+    # True if an empty window takes about as long, so that the cost is only an upper bound.
     at_most: bool = False
 
     @property
@@ -76,7 +78,7 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
     if clock is None:
         return _in_ticks(rounds, machine, zero)
 
-    # Live calls happen at other times than the canary, and each of them counts.
+    # A probe's calls do not happen when the canary runs, so all its rounds are used.
     live = rounds.calls is not None
     quiet = (
         references.Quiet(np.full(len(rounds), True))
@@ -86,7 +88,8 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
     used, by_round = quiet.rounds, net_ticks(rounds, zero, clock) / clock.cycle
     estimate = estimate_of(by_round, rounds, used)
     miss = 0 if live or zero == "itself" else _miss_of_the_known_chain(rounds, clock, used)
-    # The miss may be the zero's, which every cost shares, or the scale's, which grows with it.
+    # The known chain's error may lie in the zero, which shifts every cost alike, or in the cycle's
+    # length, which matters more for a larger cost. Allow for the worse of the two.
     doubt = abs(miss) * max(1, abs(estimate.value) / rounds.lengths["reference_add"])
     cycles = _widen(estimate, rounds, zero, doubt)
     floor = midmean(clock.cycles(rounds.means["twin"])[used])
@@ -131,7 +134,10 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
 
 
 def _miss_of_the_known_chain(rounds: Rounds, clock: references.Clock, used: Flags) -> float:
-    """The add chain is timed as a snippet is. 0 if its error is no more than intervals allow."""
+    """How many cycles the add chain is off its known cost, when estimated as a snippet is.
+
+    Returns 0 if the error is within what an interval allows anyway.
+    """
     errors = clock.cycles(rounds.means["reference_add"]) - rounds.lengths["reference_add"]
     error = across_sets(errors[used], rounds.sets[used])
     return error.value if abs(error.value) > FLOOR_CYCLES + (error.margin or 0) else 0

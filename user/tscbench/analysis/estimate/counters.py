@@ -31,7 +31,7 @@ class Count:
     median: float | None = None
     mad: float | None = None
     deterministic: bool | None = None
-    # The cause, if there is no figure.
+    # Why there is no figure, if there is none.
     unavailable: str | None = None
     # The figure of each set, and the run that they are from.
     by_set: Floats = field(default_factory=lambda: np.empty(0))
@@ -41,7 +41,7 @@ class Count:
 
 
 def _around(value: float, variance: float, count: int) -> Interval:
-    """`variance` is that of the value, from `count` sets."""
+    """The 95% interval around a value that has this variance and comes from `count` sets."""
     if count < 2:
         return Interval(value)
     margin = float(stdtrit(count - 1, 0.975) * np.sqrt(max(variance, 0)))
@@ -88,13 +88,13 @@ def _count(one_pass: Series, event: Event) -> Count:
     roles = counts_by_role(one_pass, event.name)
     bodies, twins = pool(roles["snippet"]), pool(roles["twin"])
     sets = sorted({e.set for e in roles["snippet"]} & {e.set for e in roles["twin"]})
-    # Only a run's end tells that its counters stayed on the PMU.
+    # A counter that lost its place on the PMU is reported only at the end of the run.
     if not (bodies and twins and sets and run.end):
         return Count(unavailable="its pass was cut short, or had no twin; run again")
 
     count = sum(e.count for e in roles["snippet"])
     outliers = count - sum(e.inliers for e in roles["snippet"])
-    # The PMU counts interrupts too.
+    # The PMU also counts the work of interrupts, so drop outliers that are rare enough to be those.
     trimmed = event.pmu and not are_the_bodys_own(outliers, count)
 
     def of_set(role: str, index: int) -> float:
@@ -105,7 +105,8 @@ def _count(one_pass: Series, event: Event) -> Count:
     median, background = bodies.quantile(0.5), twins.quantile(0.5)
     at_the_median = bodies.counts[bodies.values == median].sum() / bodies.counts.sum()
     deterministic = bool(at_the_median >= _DETERMINISTIC_SHARE)
-    # Every set may meet a periodic event in the same phase, and so be one event off alike.
+    # Every set may meet a periodic event in the same phase. All would then be off by the same one
+    # event an ensemble, which their variance would not show.
     phase = 0 if deterministic else len(roles["snippet"]) / count / batch
     return Count(
         net=_around(float(by_set.mean()), max(_variance_of_mean(by_set), phase**2 / 4), len(sets)),
@@ -119,7 +120,7 @@ def _count(one_pass: Series, event: Event) -> Count:
 
 
 def count(series: Series) -> dict[str, Count]:
-    """A later pass stands in for one in which the counter found no room."""
+    """Each counter's figures, from the first pass (a run with counters) in which it worked."""
     found: dict[str, Count] = {}
     for one_pass in series.passes:
         for event in one_pass.runs[0].start.counters:
@@ -129,7 +130,10 @@ def count(series: Series) -> dict[str, Count]:
 
 
 def ratio(top: Count, bottom: Count) -> Interval:
-    """By the first-order propagation of error. Counters of one pass vary together."""
+    """The ratio of two counts, with an interval by first-order propagation of error.
+
+    Counts from the same pass are correlated, so their sets are taken in pairs.
+    """
     if top.net.value is None or not bottom.net.value or (bottom.net.low or 0) <= 0:
         return Interval()
     value, sets = top.net.value / bottom.net.value, min(len(top.by_set), len(bottom.by_set))

@@ -10,7 +10,8 @@ from scipy.special import fdtrc, stdtrit
 from tscbench.analysis.estimate.rounds import Flags, Floats, Integers
 
 _SIGNIFICANCE = 1e-4
-# Neighbouring sets share the machine's mood, so many are pooled into this many groups.
+# Consecutive sets see the machine in the same state and are not independent, so they are pooled
+# into at most this many groups.
 _MOST_GROUPS = 16
 
 
@@ -22,7 +23,8 @@ class Estimate:
     sets: int
     # The figure of each group of sets by itself.
     parts: list[float]
-    # For each factor that really matters: the lowest and highest figure at its places.
+    # For each factor (alignment, placement) with a significant effect: its lowest and highest
+    # figure.
     spreads: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
@@ -34,13 +36,19 @@ class Estimate:
 
 
 def midmean(values: Floats) -> float:
-    """A sibling that wakes briefly, or a fence whose cost jumps, spoils a whole round."""
+    """The mean of the middle half of the values.
+
+    An SMT sibling that wakes briefly, or a fence whose cost jumps, spoils a whole round.
+    """
     quarter = len(values) // 4
     return float(np.sort(values)[quarter : len(values) - quarter].mean())
 
 
 def _matters(values: Floats, place: Integers) -> bool:
-    """One-way analysis of variance. With no repeats to tell by, assume that it does."""
+    """Whether the values depend on the place, by one-way analysis of variance.
+
+    With too few repeats to test, it assumes that they do.
+    """
     _, place, visits = np.unique(place, return_inverse=True, return_counts=True)
     between_freedom, within_freedom = len(visits) - 1, len(values) - len(visits)
     if not between_freedom or within_freedom < len(visits):
@@ -54,7 +62,7 @@ def _matters(values: Floats, place: Integers) -> bool:
 
 
 def _midmeans(values: Floats, place: Integers) -> Floats:
-    """Of each place; NaN for one with no value."""
+    """The midmean of the values at each place, or NaN for a place that has none."""
     visits = np.bincount(place)
     quarters, ends = visits // 4, np.cumsum(visits)
     totals = np.concatenate([[0], np.cumsum(values[np.lexsort((values, place))])])
@@ -101,9 +109,10 @@ def jackknife(figure: Callable[[Flags], SupportsFloat], sets: Integers) -> Estim
 
 
 def across_sets(values: Floats, sets: Integers, **places: Integers) -> Estimate:
-    """Each place of a factor weighs the same, however many of its rounds were quiet.
+    """Estimates one figure from the rounds' values, with a margin taken across sets.
 
-    Every run visits the same places, so what differs between them is no uncertainty.
+    Each alignment or placement weighs the same, however many of its rounds were quiet. Every run
+    visits the same ones, so the differences between them do not widen the margin.
     """
     factors = {name: np.unique(place, return_inverse=True)[1] for name, place in places.items()}
     effects = _effects(values, factors)

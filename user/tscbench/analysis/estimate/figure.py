@@ -1,4 +1,4 @@
-"""A cost as evidence: what a test of it against another needs."""
+"""A cost with the statistics that are needed to test it against another."""
 
 import math
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Figure:
     # Independent figures: of groups of sets, or of whole runs.
     parts: list[float]
     crowding: Crowding | None = None
-    # It may be off by this much, however often it is repeated.
+    # The resolution of the source: the value may be off by this much, however often it is repeated.
     grain: float = 0
 
     @staticmethod
@@ -41,7 +41,10 @@ class Figure:
 
 
 def pool(figures: Sequence[Figure]) -> Figure:
-    """Of separate runs, which differ by more than their sets show: each counts as one."""
+    """Combines the figures of separate runs.
+
+    Runs differ by more than their sets show, so each run counts as one observation.
+    """
     if len(figures) == 1:
         return figures[0]
     pooled = Figure.of([figure.value for figure in figures])

@@ -23,7 +23,7 @@ def _own_work(rounds: Rounds, twins: Sequence[Ensemble], irqs_off: bool) -> tupl
     if irqs_off:
         return sums, rounds.counts
     if any(e.interrupted is None for e in rounds.snippets):
-        # Where nobody counted interrupts, only their size and their rate give them away.
+        # Interrupts were not counted, so infer them from the size and rate of the outliers.
         means = rounds.means["snippet"] + paths.own_outlier_ticks(rounds.snippets, twins)
         return means * rounds.counts, rounds.counts
     counts = np.maximum(rounds.counts - [e.interrupted or 0 for e in rounds.snippets], 0)

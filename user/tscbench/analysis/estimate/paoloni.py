@@ -10,9 +10,10 @@ import numpy as np
 from tscbench.model.logs import Row
 from tscbench.model.records import Ensemble
 
-# All three start with CPUID and no fence after the read.
+# Paoloni's methods. All three start with CPUID, and have no fence after the first read.
 METHODS = ("rdtscp", "cr0", "cpuid")
-# The step of the paper's machine, whose valid runs set the scale for "zero".
+# The TSC step of Paoloni's machine. His valid runs varied by this much, so a finer TSC is not held
+# to a stricter test.
 _SMALLEST_TOLERANCE = 4
 
 
@@ -26,7 +27,7 @@ class Totals:
 
 
 def variance(count: int, total: int, squares: int) -> int:
-    """Of the population, rounded down. Integers, because these outgrow floats."""
+    """The population variance, rounded down. It uses integers, as floats would lose digits."""
     return (count * squares - total * total) // (count * count)
 
 
@@ -61,7 +62,10 @@ def inlier_variances(ensembles: Sequence[Ensemble]) -> list[int]:
 
 
 def is_valid(ensembles: Sequence[Ensemble], step: float) -> bool:
-    """Values that flip between two steps have a variance of at most step² / 4."""
+    """Whether the minimums and variances vary no more than the TSC's step explains.
+
+    Values that flip between two steps have a variance of at most step² / 4.
+    """
     flip = max(math.ceil(step) + 1, _SMALLEST_TOLERANCE) ** 2 // 4
     return (
         _variance_of([e.min for e in ensembles]) <= flip

@@ -25,12 +25,12 @@ _STEPS_OF_A_PATH, _SHARE_OF_A_PATH = 1.5, 0.05
 class Paths:
     usual: Interval = field(default_factory=Interval)
     mean: Interval = field(default_factory=Interval)
-    # By enough to show both.
+    # Whether the two differ by enough that both should be shown.
     differ: bool = False
 
 
 def _excess(ensemble: Ensemble, cap: float) -> float:
-    """What its outliers add to its mean, with none counted above the cap."""
+    """What an ensemble's outliers add to its mean, with each one limited to the cap."""
     if ensemble.count == ensemble.inliers:
         return 0
     capped = sum((ticks - cap) * times for ticks, times in ensemble.bins() if ticks > cap)
@@ -49,7 +49,7 @@ def own_outlier_ticks(ensembles: Sequence[Ensemble], twins: Sequence[Ensemble]) 
         histogram = distribution.pool(e for e in ensembles if e.inliers < e.count)
     if histogram is None:
         return np.zeros(len(ensembles))
-    # One preemption can outweigh all the body's slow calls, so it counts as one of them.
+    # One preemption can outweigh all the body's slow calls, so cap the longest few samples.
     cap = histogram.quantile(max(1 - (2 * by_chance + _LEAST_CAPPED) / histogram.counts.sum(), 0))
     return np.array([_excess(e, cap) * (1 - by_chance / outliers) for e in ensembles])
 
@@ -69,7 +69,7 @@ def _moved(cost: Interval, shift: float, margin: float | None = 0) -> Interval:
 
 
 def in_cycles(rounds: Rounds, twins: Sequence[Ensemble], cost: Cost, step: float) -> Paths:
-    """The cost is the mean of the inliers, so it lies between the two."""
+    """The usual path's cost and the mean over all paths, each found as a shift from `cost`."""
     if cost.net.value is None or cost.used is None:
         return Paths()
     used, ticks_a_unit = cost.used, cost.ticks_a_unit * rounds.batch
@@ -77,7 +77,7 @@ def in_cycles(rounds: Rounds, twins: Sequence[Ensemble], cost: Cost, step: float
 
     shifts = np.array([_usual_less_inliers(e, step) for e in rounds.snippets]) / ticks_a_unit
     shift = estimate_of(shifts, rounds, used).value
-    # The references have a little jitter too, which the cost subtracts.
+    # Ignore a small shift: the references have such jitter too, so the cost is already net of it.
     usual = _moved(cost.net, shift if abs(shift) > FLOOR_CYCLES else 0)
 
     excess = own_outlier_ticks(rounds.snippets, twins) / ticks_a_unit

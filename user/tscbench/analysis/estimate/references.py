@@ -13,22 +13,23 @@ LEAST_SETS = 8
 _LEAST_LATENCY = 3
 _CREDIBLE_RATIOS = (1.8, 6.25)
 _SMOOTHING_ROUNDS = 9
-# Of the gross canary, fences included, over its quiet level.
+# A round is quiet if its canary, fences included, is within this factor of the fastest ones.
 _QUIET_MARGIN = 1.04
-# On each side, whose canaries must be quiet too.
+# The canaries of this many rounds before and after must be quiet too.
 _NEIGHBOURS = 2
 _BUSY_MARGIN = 1.25
 _LEAST_QUIET_ROUNDS = 64
 _LEAST_QUIET_SHARE = 0.25
 # Every core with SMT retires at least four NOPs a cycle when it is alone.
 _SLOWEST_LONE_NOP = 0.275
-# Alone, an add takes one cycle to a thousandth, which it takes many rounds to see.
+# With no busy sibling an add takes one cycle, to within 0.1%. It takes many rounds to measure it
+# that finely.
 _SLOWEST_LONE_ADD, _ROUNDS_TO_JUDGE_ADDS = 1.008, 31
 
 
 @dataclass(frozen=True)
 class Clock:
-    """In ticks, for each round."""
+    """For each round, the length of a core cycle and the window's overhead, both in ticks."""
 
     cycle: Floats
     # The short reference's window less its chain: the fences and the anchor.
@@ -41,14 +42,14 @@ class Clock:
 @dataclass(frozen=True)
 class Quiet:
     rounds: Flags
-    # False if there were too few, and the quietest of the rest fill the gap.
+    # False if too few rounds were quiet, so that the least disturbed of the rest were added.
     enough: bool = True
     share: float = 1
     always_slow: bool = False
-    # Cycles a link in those rounds: both rise when the core is shared.
+    # Cycles for each NOP and each add in the chosen rounds. Both rise when the core is shared.
     nop: float = 0
     add: float = 0
-    # The rounds in which the sibling plainly worked.
+    # The rounds in which the SMT sibling was clearly busy.
     busy: Flags | None = None
 
 
@@ -78,7 +79,7 @@ def clock_of(rounds: Rounds) -> Clock | None:
     )
     if min(short, extra, lengths["reference_add"], lengths["canary"]) <= 0:
         return None
-    # This follows the clock's frequency, but not one disturbed ensemble.
+    # A running median follows changes of the core's frequency, but ignores one disturbed ensemble.
     imul = _running_median(
         (means["reference_long"] - means["reference_short"]) / extra, _SMOOTHING_ROUNDS
     )
@@ -97,7 +98,7 @@ def _bests(canary: Floats, groups: Integers) -> list[float]:
 
 
 def _slow_adds(add: Floats) -> Flags:
-    """A sibling that leaves the front end alone can still take the ALUs."""
+    """Flags the rounds with slow adds: a sibling can take the ALUs without slowing the canary."""
     if len(add) < _ROUNDS_TO_JUDGE_ADDS:
         return np.full(len(add), False)
     smooth = _running_median(add, _ROUNDS_TO_JUDGE_ADDS)
@@ -113,7 +114,7 @@ def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
         for role in ("canary", "reference_add")
     )
     canary = rounds.means["canary"] / clock.cycle
-    # A sibling that wakes in mid-round shows in a neighbour's canary.
+    # A sibling that wakes in mid-round shows in the canary of a neighbouring round.
     padded = np.pad(canary, _NEIGHBOURS, mode="edge")
     worst = sliding_window_view(padded, 2 * _NEIGHBOURS + 1).max(axis=1)
     limit = np.quantile(worst, 0.005) * _QUIET_MARGIN
@@ -125,7 +126,7 @@ def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
         worst = np.where(crowded, worst * _BUSY_MARGIN, worst)
     quiet = worst <= limit
 
-    # Enough rounds, from enough sets, at every alignment and placement.
+    # Raise the limit until it admits enough rounds and sets, and every alignment and placement.
     wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
     needed = max(
         np.sort(worst)[wanted_rounds - 1],

@@ -36,7 +36,7 @@ class Series:
     rounds: list[dict[str, Ensemble]] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
-    # One for each run with counters, whose ticks stay out of the rest.
+    # One series for each run with counters. Counting takes time, so their ticks are kept apart.
     passes: list["Series"] = field(default_factory=list)
 
     @property
@@ -48,7 +48,7 @@ class Series:
 
 
 def _rounds_of(run: Run) -> dict[tuple[int, int], list[dict[str, Ensemble]]]:
-    """By CPU and param."""
+    """The run's rounds, keyed by CPU and param."""
     rounds: dict[tuple[int, int], dict[str, Ensemble]] = defaultdict(dict)
     for ensemble in run.ensembles:
         rounds[run.cpu_of(ensemble), ensemble.round][ensemble.role] = ensemble
@@ -60,7 +60,7 @@ def _rounds_of(run: Run) -> dict[tuple[int, int], list[dict[str, Ensemble]]]:
 
 
 def _traces_of(run: Run) -> dict[tuple[int, int], list[Trace]]:
-    """By CPU and param."""
+    """The run's traces, keyed by CPU and param."""
     left = {cpu: np.frombuffer(kept, np.int64) for cpu, kept in run.samples.items()}
     found = defaultdict(list)
     for ensemble in run.of_role("snippet"):
@@ -91,7 +91,7 @@ def group(runs: Iterable[Run]) -> list[Series]:
             # A run through several values of param has one report for them all.
             if start.param == start.param_last:
                 series.reports += [report for report in run.reports if report.cpu == cpu]
-    # With no other run, the counting ones are all there is to describe.
+    # If there are only runs with counters, describe the samples of the first of them.
     for series in found.values():
         if not series.runs:
             series.runs = series.passes[0].runs
@@ -120,7 +120,7 @@ class Rounds:
         return np.array([ensemble.count for ensemble in self.snippets])
 
     def over_twin(self, figures: dict[str, Floats]) -> Floats:
-        """For one execution."""
+        """The snippet's figure less the twin's in each round, for one execution."""
         return (figures["snippet"] - figures["twin"]) / self.batch
 
     def __len__(self) -> int:

@@ -7,8 +7,8 @@ from tscbench.analysis.estimate.references import Clock
 from tscbench.analysis.estimate.rounds import Floats, Rounds
 from tscbench.model.identity import Identity
 
-# chain: the short reference, less its known cycles. An empty window is bound by the core's
-#   width and a real one by a latency, so the twin is up to a cycle longer than a true zero.
+# chain: the short reference, less its known cycles. It is preferred to the twin, which reads up
+#   to a cycle high: an empty window is limited by the core's issue width, a real one by latency.
 # half_batch: the same loop with half the copies of the body.
 # twin: the empty body, where neither of those is timed as the snippet is.
 # itself: the body compiled to nothing.
@@ -32,7 +32,7 @@ def choose(identity: Identity, rounds: Rounds, file_format: int, empty_body: boo
 
 
 def net_ticks(rounds: Rounds, zero: Zero, clock: Clock | None) -> Floats:
-    """For each round. kmod/engine/cost.c does the same for debugfs."""
+    """The net ticks of one execution in each round. kmod/engine/cost.c does this for debugfs."""
     snippet = rounds.means["snippet"]
     if zero == "itself":
         return snippet * 0

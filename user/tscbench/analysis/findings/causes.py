@@ -1,4 +1,4 @@
-"""What counts say about time: which event the slow calls have, and what one costs."""
+"""Relates counts to time: which event the slow calls have, and what each event costs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -29,7 +29,7 @@ _CLOCK_TOLERANCE = 0.02
 
 
 def _line(ticks: Floats, events: Floats) -> Floats:
-    """Through the medians of groups of like counts, which an interrupt cannot move."""
+    """Fits a line through the medians of groups of similar counts, so interrupts cannot skew it."""
     order = np.argsort(events, kind="stable")
     levels, starts = np.unique(events[order], return_index=True)
     groups = np.split(order, starts[1:]) if len(levels) <= 64 else np.array_split(order, 64)
@@ -85,7 +85,7 @@ def _cause(name: str, samples: Sequence[Integers], step: float) -> Iterator[Find
 def find(counts: dict[str, Count], cost: Cost, unit: Unit, step: float) -> Iterator[Finding]:
     unit = unit if cost.net.value is not None else Unit.TICKS
     for name, count in counts.items():
-        # Clocks go with time by their nature.
+        # Skip cycle counters, which rise with time by definition.
         if "cycles" in name or not count.samples or not (slope := regress(count.samples, step)):
             continue
         yield from _cause(name, count.samples, step)
@@ -100,7 +100,7 @@ def find(counts: dict[str, Count], cost: Cost, unit: Unit, step: float) -> Itera
 
 
 def clock_ratio(one_pass: Series) -> float | None:
-    """The cycles that the reference chain gives for a stretch, over those that the PMU does."""
+    """The ratio of the cycles inferred from the reference chains to those that the PMU counted."""
     run, rounds = one_pass.runs[0], complete_rounds(one_pass)
     void = {one.counter for one in run.uncounted}
     names = [

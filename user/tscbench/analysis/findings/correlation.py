@@ -1,4 +1,4 @@
-"""How far two figures go together."""
+"""Correlations between pairs of figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Correlation:
 
 
 def correlate(first: str, second: str, pairs: Floats) -> list[Correlation]:
-    """Pearson's, of two rows of figures, if they allow one."""
+    """Pearson's r of the two rows of `pairs`. Empty if they are too short or one is constant."""
     pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
     if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
         return []
@@ -27,7 +27,7 @@ def correlate(first: str, second: str, pairs: Floats) -> list[Correlation]:
 
 
 def of_allocations(results: Sequence[tuple[dict[str, Count], Distribution]]) -> list[Correlation]:
-    """Ghods's, of allocations with the relative standard deviation."""
+    """Correlates allocations with the relative standard deviation, as in Ghods's thesis."""
 
     def counted(name: str) -> Floats:
         found = (counts.get(name) for counts, _ in results)

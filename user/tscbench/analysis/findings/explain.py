@@ -14,7 +14,8 @@ from tscbench.analysis.estimate.rounds import Floats, Integers, Series, complete
 from tscbench.analysis.findings import modes, patterns
 from tscbench.model.unit import Unit
 
-# The sampler stops to count after this many samples, which can slow the next.
+# The sampler pauses after this many samples to fill its histogram, which can slow the next one. A
+# period of this length is therefore not the body's.
 _CHUNK = 512
 _RARE = 0.001
 _LEAST_SHIFT = 2.0
@@ -28,13 +29,13 @@ class Finding:
 
     @property
     def surprising(self) -> bool:
-        """The other kinds are true of most results."""
+        """Whether this kind of finding is unusual. The other kinds appear in most results."""
         return self.kind in ("period", "modes", "warm_up", "drift", "cause", "regression")
 
 
 @dataclass(frozen=True)
 class _Scale:
-    """From a gross window to the cost of one execution."""
+    """The units and factors that turn a gross window into the cost of one execution."""
 
     unit: Unit
     gross_unit: Unit
@@ -138,7 +139,8 @@ def _of_traces(
 ) -> Iterator[Finding]:
     period = patterns.find_period(traces, scale.step)
     if period and cost is not None:
-        # Instructions are the usual path's, and other costs a mean without outliers.
+        # A cost in instructions is the usual path's here, so it never includes the slow calls.
+        # Other costs are means, which include them unless they are outliers.
         in_cost = not scale.unit.is_exact and period.slow <= outlier_limit(period.usual, scale.step)
         yield _period(period, cost, scale, in_cost)
 
@@ -157,12 +159,12 @@ def _of_course(series: Series, cost: Cost, scale: _Scale) -> Iterator[Finding]:
     by_round = None if by_sample else patterns.find_warm_up([in_a_set], _LEAST_SHIFT, shortest=1)
     yield from _warm_up(by_round, "ensembles after each setup", scale.unit)
     drift = list(_drift(cost.by_round[cost.used], _LEAST_SHIFT, scale.unit))
-    # State that grows starts afresh with each set.
+    # Each set has a fresh setup, so a state that grows shows as drift only within a set.
     yield from drift or _drift(in_a_set, _LEAST_SHIFT, scale.unit)
 
 
 def _course_of_a_set(costs: Floats, sets: Integers, used: NDArray[np.bool_]) -> Floats:
-    """The usual cost at each place in a set, as far as most sets were quiet there."""
+    """The median cost of the sets' first round, second round and so on, while most were quiet."""
     places = np.arange(len(sets)) - np.searchsorted(sets, sets)
     quiet = np.bincount(places, used)
     known = int(np.argmin([*(quiet >= max(3, (sets[-1] + 1) / 2)), False]))

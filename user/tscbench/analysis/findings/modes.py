@@ -10,7 +10,7 @@ from tscbench.analysis.estimate.rounds import Floats
 # Long costs scatter in proportion to their size.
 _RELATIVE_WIDTH = 0.02
 _CELLS_A_WIDTH = 4
-# Smoothed by over half a step, two neighbouring steps leave no valley between them.
+# Smoothing by over half a step keeps two neighbouring TSC steps from looking like two modes.
 _LEAST_SMOOTHING = 0.55
 _DEEPEST_SADDLE = 0.6
 _STANDARD_ERRORS = 3
@@ -40,13 +40,13 @@ def infer_step(histogram: Histogram) -> float:
 
 
 def _stretch(values: Floats, step: float) -> Floats:
-    """Onto a scale whose unit is the step, or the relative width where that is more."""
+    """Rescales values so that one unit is a step, or _RELATIVE_WIDTH of the value if larger."""
     stretched: Floats = np.arcsinh(values * _RELATIVE_WIDTH / step) / _RELATIVE_WIDTH
     return stretched
 
 
 def _density(histogram: Histogram, cells: Floats) -> Floats:
-    """In samples near each cell."""
+    """A kernel density estimate, as the number of samples near each cell."""
     spread = Histogram(cells, histogram.counts)
     # Silverman's rule, so that a few samples do not each make a mode.
     deviation = float(np.sqrt(np.cov(cells, aweights=histogram.counts, ddof=0)))
@@ -59,7 +59,7 @@ def _density(histogram: Histogram, cells: Floats) -> Floats:
 
 
 def _valleys(density: Floats) -> list[int]:
-    """Those that are deep, and deeper than chance, on both sides."""
+    """The cells where the density dips well below the peaks on both sides, by more than chance."""
     valleys: list[int] = []
     peak, low = 0, 0
 

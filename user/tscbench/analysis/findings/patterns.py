@@ -11,10 +11,11 @@ from tscbench.analysis.estimate.estimator import midmean
 from tscbench.analysis.estimate.rounds import Floats, Integers
 
 _SAMPLES_TO_SEARCH = 2**18
-# Slow samples of other causes may lie between two of the period.
+# Each slow sample is paired with this many later ones, as unrelated slow samples may lie between
+# two periodic ones.
 _NEIGHBOURS = 4
 _LEAST_RECURRENCES, _LEAST_RECURRING_SHARE = 4, 0.5
-# For any one lag, of the thousands that are tried.
+# The significance level for one lag. It is tiny because thousands of lags are tried.
 _CHANCE = 1e-9
 _BLOCKS = 10
 _NOTABLE_DRIFT, _NOTABLE_WARM_UP = 0.05, 0.1
@@ -28,17 +29,20 @@ class Period:
 
 
 def _bands(samples: Floats, step: float) -> list[tuple[float, float]]:
-    """What might count as slow. The next step does not: a loop can beat against the TSC."""
+    """Ranges of values that might count as slow.
+
+    One step above the usual value never counts, as a loop can beat against the TSC's steps.
+    """
     low, middle, high = np.quantile(samples, [0.1, 0.25, 0.4])
     least = float(middle + max(1.5 * step, 4 * (high - low)))
     upper = np.quantile(samples, [0.7, 0.9, 0.97, 0.99, 0.997])
     cuts = sorted({least, *(float(cut) + step / 2 for cut in upper if cut > least)})
-    # Above lesser noise, or below the interrupts.
+    # Some ranges start above smaller noise, and others end below the interrupts.
     return [(cut, np.inf) for cut in cuts] + [(least, least * 3**k) for k in (1, 2, 3, 4)]
 
 
 def _recurrence(slow: Integers, room: Integers, rate: float) -> tuple[float, int] | None:
-    """Of the slow samples at these places, the share that recurs at the best lag, and the lag."""
+    """Finds the lag at which the slow samples recur. Returns the share that do, and the lag."""
     gaps = [slow[k:] - slow[:-k] for k in range(1, _NEIGHBOURS + 1)]
     inside = np.concatenate([gap[gap <= room[slow[: len(gap)]]] for gap in gaps])
     if len(inside) < _LEAST_RECURRENCES:
@@ -56,13 +60,13 @@ def _recurrence(slow: Integers, room: Integers, rate: float) -> tuple[float, int
 
 
 def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | None:
-    """Samples are consecutive only within a trace."""
+    """Finds a slow call that recurs at a fixed period. Gaps between traces are never spanned."""
     ends = np.cumsum([len(trace) for trace in traces])
     enough = int(np.searchsorted(ends, _SAMPLES_TO_SEARCH)) + 1
     traces = [trace[:_SAMPLES_TO_SEARCH] for trace in traces[:enough]]
     if not traces:
         return None
-    # Each from its own level, which the alignment and the sibling move.
+    # Bring the traces to one level, since alignment and the SMT sibling shift each differently.
     levels = [float(np.quantile(trace, 0.25)) for trace in traces]
     level = float(np.median(levels))
     samples = np.concatenate([t - own + level for t, own in zip(traces, levels, strict=True)])
@@ -81,7 +85,7 @@ def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | No
     periodic = slow[np.isin(slow + lag, slow) | np.isin(slow - lag, slow)]
     others, slow_ones = np.delete(samples, periodic), samples[periodic]
     typical = float(np.quantile(slow_ones, 0.5, method="lower"))
-    # Means see between a coarse clock's steps, but must leave the interrupts out.
+    # Means resolve less than one step of a coarse clock, but must leave the interrupts out.
     period = Period(
         lag,
         usual=float(others[others <= outlier_limit(float(np.median(others)), step)].mean()),
@@ -92,7 +96,7 @@ def find_period(traces: Sequence[Floats | Integers], step: float) -> Period | No
 
 @dataclass(frozen=True)
 class Shift:
-    # How many values it takes.
+    # How many values the shift extends over.
     length: int
     start: float
     end: float
@@ -108,7 +112,7 @@ def find_warm_up(
     profile = np.quantile([series[:length] for series in starts], 0.25, axis=0)
     steady, high = np.quantile(profile[length // 2 :], [0.5, 0.9])
     slow = profile > max(steady + max(least, _NOTABLE_WARM_UP * abs(steady)), 2 * high - steady)
-    # It ends where the slow ones have their greatest lead over the others.
+    # The warm-up ends where the slow values so far most outnumber the others.
     lead = np.cumsum(np.where(slow[: length // 2], 1, -1))
     count = int(np.argmax(lead)) + 1
     if not slow[0] or count < shortest:

@@ -1,4 +1,4 @@
-"""Cost against param: a fixed part, a part for each unit, and the cliffs between lines."""
+"""Fits cost against param as straight lines, and finds the sudden jumps (cliffs) between them."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -18,7 +18,7 @@ from tscbench.model.unit import FLOOR_CYCLES
 _LEAST_POINTS = 3
 _EXACT = 1e-4
 _CLIFF_SIZE, _CLIFF_SHARE = 2.0, 0.2
-# A step must still be there this many points further on, and further back.
+# A jump is a cliff only if it also shows from this many points before it and after it.
 _POINTS_TO_STAY = 2
 
 
@@ -63,7 +63,7 @@ class _Points:
         self.slack = np.fmax(self.y - lows, _EXACT if exact else floor)
 
     def _solve(self, part: slice) -> tuple[float, float, Floats]:
-        # From the part's first point, so that a large param costs no precision.
+        # Measure x from the part's first point, so that a large param loses no precision.
         x = self.x[part] - self.x[part][0]
         (slope, start), covariance = np.polyfit(
             x, self.y[part], 1, w=1 / self.slack[part], cov="unscaled"
@@ -95,7 +95,7 @@ class _Points:
         )
 
     def _rise(self, before: int, after: int, slope: float) -> int:
-        """1 or -1 if the cost moves off the slope by more than mere addresses move it, else 0."""
+        """1 or -1 if the cost jumps off the slope by more than addresses explain, else 0."""
         low, high = self.y[before], self.y[after]
         surprise = high - low - slope * (self.x[after] - self.x[before])
         least = max(
@@ -105,7 +105,10 @@ class _Points:
         return int(np.sign(surprise)) if abs(surprise) > least else 0
 
     def has_cliff(self, before: int, slope: float) -> bool:
-        """Between this point and the next. A step to the last point is not known to stay."""
+        """Whether the cost jumps after this point and stays there.
+
+        A jump to the last point does not count, since no later point confirms it.
+        """
         after = before + 1
         earlier = range(max(before - _POINTS_TO_STAY, 0), after)
         later = range(after + 1, min(after + _POINTS_TO_STAY + 1, len(self.x)))
@@ -114,7 +117,10 @@ class _Points:
         return bool(later) and rises in ({1}, {-1})
 
     def pieces(self) -> list[slice]:
-        """From the left: the longest stretch that a line fits, or else a lone point."""
+        """Splits the points, from the left, into the longest stretches that a line fits.
+
+        A point that begins no such stretch is a piece by itself.
+        """
         found, start = [], 0
         while start < len(self.x):
             found.append(self._longest_from(start))
@@ -145,7 +151,7 @@ def _sweep(identity: Identity, points: _Points) -> Sweep:
 
 
 def find(costs: Iterable[tuple[Identity, Cost]], exact: bool) -> list[Sweep]:
-    """One for each identity, less its param, that has a cost at three values or more."""
+    """One sweep for each group of three or more results that differ only in param."""
     families: dict[Identity, dict[int, Cost]] = defaultdict(dict)
     for identity, cost in costs:
         if cost.net.value is not None:

@@ -1,4 +1,7 @@
-"""The sources of error, after Becker and Chakraborty. A check is a function and a row."""
+"""Checks a machine for sources of error, mostly from Becker and Chakraborty's report.
+
+Each check is a function and a row in its module's CHECKS.
+"""
 
 from dataclasses import dataclass
 
@@ -24,7 +27,10 @@ def examine(view: View, cpu: int) -> list[Finding]:
 
 
 def warnings(view: View, cpu: int, exact: bool) -> list[str]:
-    """Those that belong under a result. A count of instructions depends on the kernel alone."""
+    """The warnings to print under a result.
+
+    For a count of instructions (`exact`), only the kernel's configuration matters.
+    """
     looks = (
         (check, check.look(view, cpu))
         for check in CHECKS

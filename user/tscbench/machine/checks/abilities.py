@@ -1,4 +1,4 @@
-"""Whether the module can be built and loaded, and counters be had."""
+"""Whether the module can be built and loaded, and whether counters are available."""
 
 import re
 

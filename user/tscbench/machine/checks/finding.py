@@ -1,4 +1,4 @@
-"""What a check is, and what it gives."""
+"""The types of a check and of its outcome."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tscbench.machine.view import View
 
-# A note is on record and needs no action.
+# A "note" is only information, and needs no action.
 State = Literal["ok", "warning", "note", "unknown"]
 
 
@@ -21,7 +21,7 @@ class Check:
     name: str
     why: str
     look: Callable[[View, int], Seen]
-    # Its warning also appears under a result's table.
+    # If true, the check's warning also appears under a result's table.
     distorts_costs: bool = False
 
 
