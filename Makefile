@@ -38,8 +38,10 @@ $(VENV)/.test: $(VENV)/.run | test-packages
 	$(VENV)/bin/pip install -q --disable-pip-version-check -e '.[dev]'
 	@touch $@
 
+# An editable install has no bytecode, and compiling at every start would double a short run.
 setup: $(VENV)/.run
 	@$(MAKE) -s collector
+	@$(VENV)/bin/python -m compileall -q user/tscbench
 
 run: setup
 	@sh scripts/main-job.sh $(VENV)/bin/tscbench

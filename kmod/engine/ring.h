@@ -36,6 +36,8 @@ struct tsb_guard {
 #include <linux/smp.h>
 #include <linux/sort.h>
 
+#include "compat.h"
+
 #define tsb_sort(base, count, compare) \
 	sort(base, count, sizeof(*(base)), compare, NULL)
 #define tsb_should_yield() need_resched()
@@ -47,7 +49,6 @@ struct tsb_guard {
  */
 #define TSB_STACK_SPAN 1024
 #define tsb_release(memory) kvfree(memory)
-#define TSB_SEES_INTERRUPTS true
 #define tsb_atomic64 atomic64_t
 #define tsb_atomic_add(total, value) atomic64_add_return(value, total)
 

@@ -35,7 +35,8 @@ static void collect(struct tsb_set *set, struct tsb_ensemble *ensemble)
 		tsb_histogram_add(&set->histogram, ticks, 1);
 	}
 	tsb_histogram_reduce(&set->histogram, ensemble);
-	ensemble->interrupted = interrupted;
+	if (TSB_SEES_INTERRUPTS)
+		ensemble->interrupted = interrupted;
 	ensemble->samples = set->kept;
 	ensemble->sample_count = keep;
 }

@@ -4,13 +4,12 @@
 #include <linux/kernel_stat.h>
 #include <linux/kprobes.h>
 
-#include "compat.h"
 #include "engine/ring.h"
 
 u32 tsb_interrupts(unsigned int cpu)
 {
 	u32 total = kstat_cpu_irqs_sum(cpu);
-#if TSB_HAS_NAMED_IRQ_COUNTS
+#if TSB_SEES_INTERRUPTS
 	const irq_cpustat_t *counts = &per_cpu(irq_stat, cpu);
 
 	total += counts->x86_platform_ipis + counts->apic_irq_work_irqs;
@@ -36,7 +35,7 @@ void tsb_read_events(unsigned int cpu, u64 report[TSCBENCH_R_END])
 {
 	u32 registers[8] = { [1] = MSR_SMI_COUNT };
 
-#if TSB_HAS_NAMED_IRQ_COUNTS
+#if TSB_SEES_INTERRUPTS
 	report[TSCBENCH_R_INTERRUPTS] = tsb_interrupts(cpu);
 	report[TSCBENCH_R_NMIS] = per_cpu(irq_stat, cpu).__nmi_count;
 #endif

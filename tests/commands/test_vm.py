@@ -18,7 +18,7 @@ def test_a_file_is_counted_exactly(tmp_path):
         for nops in (0, 1, 100, 1000):
             assert costs[f"nop_{nops}"] == {"value": nops, "low": nops, "high": nops}
         assert output["results"][0]["cost_ns"]["value"] is None
-        text = tscbench("show", tmp_path / "r").stdout
+        text = tscbench("show", "--verbose", tmp_path / "r").stdout
         assert f"Linux {name}." in text
         assert "cycle" not in text
 

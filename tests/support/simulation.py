@@ -6,6 +6,7 @@ import numpy as np
 from tscbench.analysis.estimate.rounds import Rounds
 from tscbench.model import records
 from tscbench.model.identity import Identity
+from tscbench.model.recording import Recording, Run
 
 STEP = 26
 TICKS_PER_CYCLE = 0.75
@@ -32,7 +33,7 @@ def ensemble(samples, **place):
 
 def empty_recording(hypervisor=""):
     machine = records.Machine(2_600_000_000, STEP, ["lfence"], hypervisor, "6.1", {})
-    return records.Recording(target="user", known_machine=machine, closed=True)
+    return Recording(target="user", known_machine=machine, closed=True)
 
 
 def add_run(recording, ensembles, snippet="body", method="lfence", plain=0, batch=1):
@@ -40,7 +41,7 @@ def add_run(recording, ensembles, snippet="body", method="lfence", plain=0, batc
     start = records.RunStart(
         number, snippet, "tscbench", method, "task", 1, 0, 0, 1, 200, plain, batch
     )
-    recording.runs[number] = records.Run(start, ensembles, end=records.RunEnd(number, "done", ""))
+    recording.runs[number] = Run(start, ensembles, end=records.RunEnd(number, "done", ""))
 
 
 def recording(

@@ -66,7 +66,8 @@ def test_time_bench_gives_the_fraction(saved):
 def test_time_benchs_short_form_says_that_it_is_rounded(saved):
     found = summary(saved(" Type:a  b   Per elem: 14 cycles(tsc)  3.954 ns (step:256)\n"))
     (result,) = found.results
-    assert (*result.identity[:2], result.cost.net.value, result.gross.count) == (
+    identity = result.identity
+    assert (identity.snippet, identity.param, result.cost.net.value, result.gross.count) == (
         "a b",
         256,
         14,

@@ -101,9 +101,8 @@ def test_only_targets_goes_by_a_targets_name():
 
 def test_no_one_compares_a_units_name():
     for source in SOURCES:
-        assert not re.search(r"unit (==|!=|is|(not )?in) [(\"U]", (PACKAGE / source).read_text()), (
-            source
-        )
+        for node in (node for node in nodes(source) if isinstance(node, ast.Compare)):
+            assert not re.search(r"unit (==|!=|is|(not )?in) [('U]", ast.unparse(node)), source
 
 
 def includes():

@@ -1,5 +1,6 @@
 """For messages."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -15,3 +16,17 @@ def each_once(labelled: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
         for text in texts:
             labels.setdefault(text, []).append(label)
     return [f"{list_briefly(its, 3)}: {text}" for text, its in labels.items()]
+
+
+def each_kind_once(notes: Iterable[tuple[str, str]]) -> list[str]:
+    """Of notes that differ only in their figures, the first stands for all."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for label, text in notes:
+        kinds.setdefault(re.sub(r"\b\d+(\.\d+)?\b", "", text), []).append((label, text))
+    lines = []
+    for alike in kinds.values():
+        text = alike[0][1]
+        same = list_briefly((label for label, its in alike if its == text), 3)
+        others = list_briefly((label for label, its in alike if its != text), 3)
+        lines.append(f"{same}: {text}" + f" (likewise {others})" * bool(others))
+    return lines

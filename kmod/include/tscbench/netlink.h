@@ -37,7 +37,7 @@
  *	from SEQUENCE on. Each is a message with SEQUENCE, ENSEMBLE, BIN_COUNT and
  *	SAMPLE_COUNT; then messages with SEQUENCE and BINS; then messages with
  *	SEQUENCE and SAMPLES. Nothing is ever dropped: the run pauses while 4 MiB
- *	are unread. Repeat STATUS and READ until STATE is final and all is read.
+ *	are unread. Repeat STATUS and READ until the run is over and all is read.
  *
  * CANCEL: [RUN]
  *	Asks that run, or else the one in progress, to stop, and replies like STATUS.

@@ -10,9 +10,9 @@ from tscbench.machine.view import (
     BOOST,
     CGROUPS,
     CPUS,
-    KERNEL,
     NO_TURBO,
     RESERVE,
+    SYSCTLS,
     WORKQUEUES,
     View,
     as_list,
@@ -75,7 +75,7 @@ def _affinities(tuning: Tuning) -> Iterator[Change]:
 
 
 def _watchdog(tuning: Tuning) -> Iterator[Change]:
-    return tuning.set("NMI watchdog", f"{KERNEL}/nmi_watchdog", "0")
+    return tuning.set("NMI watchdog", f"{SYSCTLS}/nmi_watchdog", "0")
 
 
 def _cpuset(tuning: Tuning) -> Iterator[Change]:

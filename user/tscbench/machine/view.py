@@ -8,7 +8,7 @@ from itertools import groupby
 from tscbench.model.records import Facts
 
 CPUS = "/sys/devices/system/cpu"
-KERNEL = "/proc/sys/kernel"
+SYSCTLS = "/proc/sys/kernel"
 CGROUPS = "/sys/fs/cgroup"
 # The cpuset that `tune` makes, and that the collector knows to enter.
 RESERVE = f"{CGROUPS}/tscbench"

@@ -1,19 +1,15 @@
 """The short answer of `run`, `probe` and `show`: each cost, its interval, and what to beware of."""
 
-import re
-from collections.abc import Iterable
-
 from tscbench.analysis.summary import Result, Summary
 from tscbench.model.unit import Unit
 from tscbench.render import counters
 from tscbench.render.labels import at_most, named
 from tscbench.render.results import decimals_for, sweeps, what_is_timed
 from tscbench.render.text import PARTIAL, UNAVAILABLE, bounds_of, number, table, target_line
-from tscbench.words import list_briefly
+from tscbench.words import each_kind_once
 
 # Warnings and findings together. With the heading and the table, one result then fits 8 lines.
 _NOTES_A_RESULT = 4
-_FIGURE = re.compile(r"\b\d+(\.\d+)?\b")
 
 
 def _cells(result: Result, in_ticks: bool) -> dict[str, str]:
@@ -36,7 +32,8 @@ def _costs(summary: Summary) -> list[str]:
     costs = [result.cost for result in summary.results]
     # As on an emulated CPU, which has no core cycles.
     in_ticks = all(cost.net.value is None and cost.ticks.value is not None for cost in costs)
-    rows = [{"snippet": label} | _cells(one, in_ticks) for label, one in named(summary.results)]
+    subject = "function" if summary.results and summary.results[0].probe else "snippet"
+    rows = [{subject: label} | _cells(one, in_ticks) for label, one in named(summary.results)]
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     return table([headings, *([row.get(heading, "") for heading in headings] for row in rows)])
 
@@ -44,6 +41,8 @@ def _costs(summary: Summary) -> list[str]:
 def as_text(summary: Summary) -> str:
     assert summary.machine
     heading = f"{target_line(summary.target, summary.machine)}; {what_is_timed(summary.results)}"
+    if all(result.identity.cache == "cold" for result in summary.results):
+        heading += ", cache cold"
     sections = [
         [heading, *[PARTIAL] * summary.partial, *_costs(summary)],
         counters.section(summary),
@@ -52,25 +51,11 @@ def as_text(summary: Summary) -> str:
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _each_kind_once(notes: Iterable[tuple[str, str]]) -> list[str]:
-    """Of notes that differ only in their figures, the first stands for all."""
-    kinds: dict[str, list[tuple[str, str]]] = {}
-    for label, text in notes:
-        kinds.setdefault(_FIGURE.sub("", text), []).append((label, text))
-    lines = []
-    for alike in kinds.values():
-        text = alike[0][1]
-        same = list_briefly((label for label, its in alike if its == text), 3)
-        others = list_briefly((label for label, its in alike if its != text), 3)
-        lines.append(f"{same}: {text}" + f" (likewise {others})" * bool(others))
-    return lines
-
-
 def notes(summary: Summary) -> tuple[list[str], list[str]]:
     """The warnings, and as many surprising findings as there is room for beside them."""
     results, room = named(summary.results), _NOTES_A_RESULT * len(summary.results)
-    warnings = _each_kind_once((label, text) for label, one in results for text in one.warnings)
-    findings = _each_kind_once(
+    warnings = each_kind_once((label, text) for label, one in results for text in one.warnings)
+    findings = each_kind_once(
         (label, finding.text)
         for label, one in results
         for finding in one.findings

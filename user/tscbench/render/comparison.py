@@ -8,7 +8,7 @@ from tscbench.analysis.compare.comparison import Comparison, Pair
 from tscbench.model.interval import Interval
 from tscbench.render.labels import labels
 from tscbench.render.text import UNAVAILABLE, one_line, table
-from tscbench.words import each_once, list_briefly
+from tscbench.words import each_kind_once, list_briefly
 
 WIDTH = 72
 HEADINGS = ["snippet", "before", "after", "change", "percent", "verdict"]
@@ -140,8 +140,8 @@ def remarks(comparison: Comparison) -> list[str]:
 
 
 def warnings(comparison: Comparison) -> list[str]:
-    texts = (pair.warnings for pair in comparison.pairs)
-    return each_once(zip(pair_labels(comparison), texts, strict=True))
+    pairs = zip(pair_labels(comparison), comparison.pairs, strict=True)
+    return each_kind_once((label, text) for label, pair in pairs for text in pair.warnings)
 
 
 def _wrap(text: str) -> list[str]:

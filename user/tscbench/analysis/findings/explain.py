@@ -109,12 +109,12 @@ def _rare_minimum(histogram: Histogram, scale: _Scale) -> Iterator[Finding]:
         )
 
 
-def _outliers(gross: Distribution, scale: _Scale, in_cost: bool = False) -> Iterator[Finding]:
+def _outliers(gross: Distribution, in_cost: bool = False) -> Iterator[Finding]:
     if gross.outliers and gross.count:
         yield Finding(
             "outliers",
-            f"outliers: {gross.outliers} of {gross.count} samples lie above twice the median plus "
-            f"ten steps of {scale.step:.3g}; they are in the file, "
+            f"outliers: {gross.outliers} of {gross.count} samples lie far above the median; "
+            "they are in the file, "
             + ("and in the cost unless interrupted" if in_cost else "but not in the cost"),
             {"count": gross.outliers},
         )
@@ -189,7 +189,7 @@ def of_series(
         *_of_course(series, cost, scale),
         *(_rare_minimum(gross.histogram, scale) if gross.histogram else ()),
         *(() if exact or batch > 1 else _resolution(cost, step)),
-        *_outliers(gross, scale, exact),
+        *_outliers(gross, exact),
     ]
 
 
@@ -205,5 +205,5 @@ def of_samples(
         *_warm_up(warm_up, "samples", unit),
         *_drift(samples[warm_up.length if warm_up else 0 :], step / 4, unit),
         *_rare_minimum(gross.histogram, scale),
-        *_outliers(gross, scale),
+        *_outliers(gross),
     ]

@@ -3,7 +3,7 @@
 import re
 
 from tscbench.machine.checks.finding import Check, Seen, unread
-from tscbench.machine.view import KERNEL, View
+from tscbench.machine.view import SYSCTLS, View
 
 LOCKDOWN = "/sys/kernel/security/lockdown"
 SIG_ENFORCE = "/sys/module/module/parameters/sig_enforce"
@@ -13,9 +13,9 @@ _OTHER_TARGETS = "or use --target user or vm"
 def _modules(view: View, cpu: int) -> Seen:
     if version := view.text("/sys/module/tscbench/version"):
         return Seen("ok", f"tscbench {version} is loaded")
-    if view.text(f"{KERNEL}/osrelease") is None:
-        return unread(KERNEL)
-    if (disabled := view.number(f"{KERNEL}/modules_disabled")) is None:
+    if view.text(f"{SYSCTLS}/osrelease") is None:
+        return unread(SYSCTLS)
+    if (disabled := view.number(f"{SYSCTLS}/modules_disabled")) is None:
         return Seen("warning", "this kernel has none", f"boot one that has, {_OTHER_TARGETS}")
     if disabled:
         remedy = f"boot without kernel.modules_disabled or nomodule, {_OTHER_TARGETS}"
@@ -24,8 +24,8 @@ def _modules(view: View, cpu: int) -> Seen:
 
 
 def _headers(view: View, cpu: int) -> Seen:
-    if (release := view.text(f"{KERNEL}/osrelease")) is None:
-        return unread(KERNEL)
+    if (release := view.text(f"{SYSCTLS}/osrelease")) is None:
+        return unread(SYSCTLS)
     folder = f"/lib/modules/{release}/build"
     if view.text(f"{folder}/include/config/kernel.release") is not None:
         return Seen("ok", folder)
@@ -65,7 +65,7 @@ def _signing(view: View, cpu: int) -> Seen:
 
 
 def _pmu(view: View, cpu: int) -> Seen:
-    if (paranoid := view.number(path := f"{KERNEL}/perf_event_paranoid")) is None:
+    if (paranoid := view.number(path := f"{SYSCTLS}/perf_event_paranoid")) is None:
         return unread(path)
     if not view.matching(r"/sys/bus/event_source/devices/(cpu\w*)/type"):
         return Seen("note", "there is none", "use bare metal, or a guest with a virtual PMU")

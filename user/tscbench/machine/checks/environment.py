@@ -1,7 +1,7 @@
 """What the kernel and the rest of the hardware add to a cost."""
 
 from tscbench.machine.checks.finding import Check, Seen, unread
-from tscbench.machine.view import CPUS, HEAVY_DEBUG_OPTIONS, KERNEL, View
+from tscbench.machine.view import CPUS, HEAVY_DEBUG_OPTIONS, SYSCTLS, View
 from tscbench.words import list_briefly
 
 _PREFETCH_CONTROL, _ALL_PREFETCHERS = "/dev/cpu/0/msr@0x1a4", 0xF
@@ -33,12 +33,12 @@ def _mitigations(view: View, cpu: int) -> Seen:
 
 
 def _faults(view: View, cpu: int) -> Seen:
-    switches = {"NUMA balancing": f"{KERNEL}/numa_balancing", "KSM": "/sys/kernel/mm/ksm/run"}
+    switches = {"NUMA balancing": f"{SYSCTLS}/numa_balancing", "KSM": "/sys/kernel/mm/ksm/run"}
     if on := {name: path for name, path in switches.items() if view.number(path)}:
         remedy = f"run 'echo 0 | sudo tee {' '.join(on.values())}'"
         return Seen("warning", f"{' and '.join(on)} can unmap touched pages", remedy)
-    if view.text(f"{KERNEL}/osrelease") is None:
-        return unread(KERNEL)
+    if view.text(f"{SYSCTLS}/osrelease") is None:
+        return unread(SYSCTLS)
     return Seen(
         "ok", "tscbench_alloc() touches its memory, and neither NUMA balancing nor KSM is on"
     )

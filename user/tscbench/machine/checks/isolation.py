@@ -4,7 +4,7 @@ from tscbench.machine.checks.finding import Check, Seen, tune, unread
 from tscbench.machine.view import (
     CGROUPS,
     CPUS,
-    KERNEL,
+    SYSCTLS,
     WORKQUEUES,
     View,
     as_list,
@@ -102,10 +102,10 @@ def _workqueues(view: View, cpu: int) -> Seen:
 
 
 def _watchdogs(view: View, cpu: int) -> Seen:
-    nmi, soft = (view.number(f"{KERNEL}/{kind}_watchdog") for kind in ("nmi", "soft"))
-    watched = view.text(f"{KERNEL}/watchdog_cpumask")
-    if view.text(f"{KERNEL}/osrelease") is None:
-        return unread(KERNEL)
+    nmi, soft = (view.number(f"{SYSCTLS}/{kind}_watchdog") for kind in ("nmi", "soft"))
+    watched = view.text(f"{SYSCTLS}/watchdog_cpumask")
+    if view.text(f"{SYSCTLS}/osrelease") is None:
+        return unread(SYSCTLS)
     if not (nmi or soft) or (watched is not None and cpu not in cpu_list(watched)):
         return Seen("ok", f"none runs on CPU {cpu}")
     boot = "boot with nowatchdog nosoftlockup"
@@ -115,7 +115,7 @@ def _watchdogs(view: View, cpu: int) -> Seen:
 
 
 def _threads(view: View, cpu: int) -> Seen:
-    if (allowed := view.number(path := f"{KERNEL}/sched_rt_runtime_us")) is None:
+    if (allowed := view.number(path := f"{SYSCTLS}/sched_rt_runtime_us")) is None:
         return unread(path)
     if not 0 <= allowed < 10**6:
         return Seen("ok", "real-time priority is not throttled")

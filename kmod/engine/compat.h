@@ -10,6 +10,6 @@
  * The x86 interrupt counters are renamed around Linux 7.2. From 7.1 on we do
  * not read them, and report them as unknown.
  */
-#define TSB_HAS_NAMED_IRQ_COUNTS (LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
+#define TSB_SEES_INTERRUPTS (LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
 
 #endif
