@@ -33,12 +33,13 @@ def main():
     if unknown := set(names) - PARTS.keys():
         sys.exit(f"unknown part {unknown.pop()}; BENCH takes {', '.join(PARTS)}")
     print(*tscbench("calibrate", "--target", "user").stdout.splitlines()[1:3], sep="\n")
-    goals = []
+    met = True
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
-            goals += ["", *PARTS[name](Path(folder))]
-    print(*goals, sep="\n")
-    sys.exit(not all(goal.met for goal in goals if goal))
+            goals = PARTS[name](Path(folder))
+            print("", *goals, sep="\n", flush=True)
+            met &= all(goal.met for goal in goals)
+    sys.exit(not met)
 
 
 main()
