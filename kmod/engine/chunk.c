@@ -246,7 +246,7 @@ int tsb_chunk_take(struct tsb_chunk *chunk, u32 wanted)
 	else
 		sample_here(chunk);
 	fit = div64_u64(chunk->taken * chunk->slice, (tsb_now() - start) | 1);
-	chunk->fitting = fit ? min_t(u64, fit, TSB_CHUNK_SAMPLES) : 1;
+	chunk->samples_per_slice = fit ? min_t(u64, fit, TSB_CHUNK_SAMPLES) : 1;
 	if (judge(chunk))
 		return plan->error.code;
 	plan->between_chunks(plan);

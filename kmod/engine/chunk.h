@@ -18,7 +18,7 @@ struct tsb_chunk {
 	struct tsb_span code;
 
 	u32 wanted, taken;
-	u32 fitting; /* how many samples would have filled the slice */
+	u32 samples_per_slice; /* how many samples would have filled the slice */
 	u64 longest;
 	struct tsb_interrupted interrupted;
 	enum tsb_fault fault;

@@ -38,7 +38,7 @@ static unsigned int usual_context(const struct tscbench_snippet *snippet,
 void tsb_list_contexts(const struct tscbench_snippet *snippet, char *text)
 {
 	unsigned int needs = tsb_declared_needs(snippet) |
-			     tsb_evident_needs(snippet);
+			     tsb_inferred_needs(snippet);
 	unsigned int usual = usual_context(snippet, needs);
 
 	text[0] = '\0';
@@ -124,7 +124,7 @@ int tsb_choose_context(const struct tscbench_snippet *snippet,
 				"unknown context '%s'; use irq-off, preempt-off, softirq or task",
 				request->context);
 	obstacle = tsb_context_obstacle(context,
-					needs | tsb_evident_needs(snippet));
+					needs | tsb_inferred_needs(snippet));
 	if (!obstacle)
 		return check_snippet(snippet, request, error) ?: (int)context;
 

@@ -100,7 +100,7 @@ static s64 net_ticks(const struct tsb_cost *cost, const struct tsb_plan *plan,
 }
 
 /* value * 10^6 / divisor, for a value of up to 50 bits. */
-static s64 millions_of(s64 value, s64 divisor)
+static s64 ratio_in_millionths(s64 value, s64 divisor)
 {
 	s64 whole = div64_s64(value, divisor);
 
@@ -128,8 +128,8 @@ struct tsb_net_cost tsb_cost_net(const struct tsb_cost *cost,
 	cycle = emulated ? 0 : core_cycle(cost);
 	net.unit = cycle ? TSB_COST_CYCLES : TSB_COST_TICKS;
 	net.ticks = net_ticks(cost, plan, cycle);
-	net.ns = millions_of(net.ticks, plan->clock.khz);
+	net.ns = ratio_in_millionths(net.ticks, plan->clock.khz);
 	if (cycle)
-		net.cycles = millions_of(net.ticks, cycle);
+		net.cycles = ratio_in_millionths(net.ticks, cycle);
 	return net;
 }

@@ -21,7 +21,7 @@ void tsb_histogram_reset(struct tsb_histogram *histogram, u32 step)
 		histogram->keys[histogram->used_slots[--histogram->used]] = 0;
 	memset(&histogram->overflow, 0, sizeof(histogram->overflow));
 	histogram->step = step;
-	histogram->narrow = false;
+	histogram->tight_outlier_limit = false;
 }
 
 void tsb_histogram_sort(struct tsb_histogram *histogram)
@@ -36,8 +36,8 @@ void tsb_histogram_sort(struct tsb_histogram *histogram)
 }
 
 /* Starts an ensemble with the median and outlier limit of the sorted bins. */
-static void cut(const struct tsb_histogram *histogram,
-		struct tsb_ensemble *ensemble)
+static void start_ensemble(const struct tsb_histogram *histogram,
+			   struct tsb_ensemble *ensemble)
 {
 	const struct tsb_bin *bin = histogram->sorted;
 	u64 total = 0, seen = bin->count;
@@ -50,7 +50,8 @@ static void cut(const struct tsb_histogram *histogram,
 		.min = U64_MAX,
 		.interrupted = TSB_NOT_WATCHED,
 		.median = bin->value,
-		.limit = bin->value + (bin->value >> histogram->narrow) +
+		.limit = bin->value +
+			 (bin->value >> histogram->tight_outlier_limit) +
 			 OUTLIER_STEPS * histogram->step / 1000,
 	};
 }
@@ -69,11 +70,12 @@ static void tally(struct tsb_ensemble *ensemble, u64 value, u64 times)
  * classed as inlier or outlier now. The first such sample therefore fixes the
  * median and the limit from the thousands before it, and all sums stay exact.
  */
-static void spill(struct tsb_histogram *histogram, u64 value, u64 times)
+static void tally_overflow(struct tsb_histogram *histogram, u64 value,
+			   u64 times)
 {
 	if (!histogram->overflow.all.count) {
 		tsb_histogram_sort(histogram);
-		cut(histogram, &histogram->overflow);
+		start_ensemble(histogram, &histogram->overflow);
 	}
 	tally(&histogram->overflow, value, times);
 }
@@ -87,7 +89,7 @@ void tsb_histogram_add(struct tsb_histogram *histogram, u64 value, u64 times)
 		slot = (slot + 1) % ARRAY_SIZE(histogram->keys);
 	if (!keys[slot]) {
 		if (histogram->used == TSB_MAX_BINS) {
-			spill(histogram, value, times);
+			tally_overflow(histogram, value, times);
 			return;
 		}
 		keys[slot] = value + 1;
@@ -118,7 +120,7 @@ void tsb_histogram_reduce(struct tsb_histogram *histogram,
 	if (histogram->overflow.all.count)
 		*ensemble = histogram->overflow;
 	else
-		cut(histogram, ensemble);
+		start_ensemble(histogram, ensemble);
 	ensemble->overflow = ensemble->all.count;
 	ensemble->bins = histogram->sorted;
 	ensemble->bin_count = histogram->used;

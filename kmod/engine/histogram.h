@@ -12,7 +12,7 @@
 struct tsb_histogram {
 	u32 step; /* of the TSC, in thousandths of a tick */
 	/* Halves how far above the median an inlier may lie. Resetting clears it. */
-	bool narrow;
+	bool tight_outlier_limit;
 	u32 used;
 	/* Samples that found no bin, and the median and limit for them. */
 	struct tsb_ensemble overflow;

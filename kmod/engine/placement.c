@@ -14,14 +14,14 @@
  * Plain runs, probes and sweeps stay at one address. Otherwise their ensembles'
  * minimums could not be compared with each other, as Paoloni's test does.
  */
-static bool stays_put(const struct tsb_request *request)
+static bool uses_one_address(const struct tsb_request *request)
 {
 	return request->plain || request->probe || tsb_request_sweeps(request);
 }
 
 u32 tsb_alignment_of_round(const struct tsb_request *request, u32 round)
 {
-	if (stays_put(request))
+	if (uses_one_address(request))
 		return 0;
 	return ((u32)request->seed * SEED_STRIDE + round) * ALIGNMENT_STRIDE %
 	       TSCBENCH_ALIGNMENTS;
@@ -40,7 +40,7 @@ size_t tsb_stack_offset(u32 alignment)
 /* A run with the next seed continues the sequence of placements. */
 u32 tsb_placement_of_set(const struct tsb_request *request, u32 set)
 {
-	if (stays_put(request))
+	if (uses_one_address(request))
 		return 0;
 	return ((u32)request->seed * (u32)request->sets + set) % TSB_PLACEMENTS;
 }

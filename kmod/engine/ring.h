@@ -229,7 +229,7 @@ u32 tsb_cpu_features(void);
 const char *tsb_context_obstacle(enum tscbench_context context,
 				 unsigned int needs);
 /* Infers a snippet's needs from the functions that its body calls. */
-unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet);
+unsigned int tsb_inferred_needs(const struct tscbench_snippet *snippet);
 /* Calls the function in a softirq of this CPU, and waits for it. */
 void tsb_in_softirq(void (*function)(void *), void *argument);
 

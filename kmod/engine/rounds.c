@@ -173,12 +173,12 @@ static int run_rounds(struct tsb_set *set, unsigned long param, void *state,
 	do {
 		status = tsb_round_run(set, param, state);
 		if (plan->leader)
-			WRITE_ONCE(plan->team->go_on,
+			WRITE_ONCE(plan->team->another_round,
 				   --rounds && (!allowed ||
 						tsb_now() - start < allowed));
 		if (!status)
 			status = tsb_team_meet(plan);
-	} while (!status && READ_ONCE(plan->team->go_on));
+	} while (!status && READ_ONCE(plan->team->another_round));
 	return status;
 }
 

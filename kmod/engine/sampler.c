@@ -50,9 +50,9 @@ static int warm_up(struct tsb_chunk *chunk)
 	/* The first sample is cold; the rest train the branch predictors. */
 	if (!status)
 		status = take(chunk, 1);
-	if (!status && chunk->fitting > 1)
-		status = take(chunk,
-			      min_t(u32, chunk->fitting, WARM_UP_SAMPLES));
+	if (!status && chunk->samples_per_slice > 1)
+		status = take(chunk, min_t(u32, chunk->samples_per_slice,
+					   WARM_UP_SAMPLES));
 	return status;
 }
 
@@ -60,15 +60,16 @@ static int warm_up(struct tsb_chunk *chunk)
  * A CPU that has finished keeps running the body, so that the other CPUs have
  * contention until their last sample.
  */
-static int outlast_the_others(struct tsb_chunk *chunk)
+static int run_until_all_finish(struct tsb_chunk *chunk)
 {
 	struct tsb_plan *plan = chunk->set->plan;
 	int status = 0;
 
 	tsb_team_finish(plan);
 	while (!status && !tsb_team_finished(plan))
-		status = tsb_chunk_take(chunk, min_t(u32, chunk->fitting,
-						     WARM_UP_SAMPLES));
+		status = tsb_chunk_take(chunk,
+					min_t(u32, chunk->samples_per_slice,
+					      WARM_UP_SAMPLES));
 	return status;
 }
 
@@ -92,7 +93,8 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 	 * A whole batch takes twice as long as its half, so narrow its outlier
 	 * limit. The same interrupt is then an outlier in both.
 	 */
-	set->histogram.narrow = recipe->batch > 1 && !recipe->half_batch;
+	set->histogram.tight_outlier_limit = recipe->batch > 1 &&
+					     !recipe->half_batch;
 	status = warm_up(&chunk);
 	if (status)
 		return status;
@@ -100,7 +102,7 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 	chunk.interrupted = (struct tsb_interrupted){ 0 };
 	start = tsb_now();
 	do {
-		status = take(&chunk, min_t(u32, chunk.fitting,
+		status = take(&chunk, min_t(u32, chunk.samples_per_slice,
 					    recipe->samples - count));
 		if (status)
 			return status;
@@ -116,7 +118,7 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 		 (!allowed || tsb_now() - start < allowed));
 	interrupted = chunk.interrupted;
 	if (recipe->is_snippet)
-		status = outlast_the_others(&chunk);
+		status = run_until_all_finish(&chunk);
 
 	tsb_histogram_reduce(&set->histogram, ensemble);
 	if (TSB_SEES_INTERRUPTS)

@@ -9,7 +9,7 @@
 struct tsb_team {
 	u32 size;
 	bool stop; /* ends the run; any thread may set it */
-	bool go_on; /* the first lane's decision to run another round */
+	bool another_round; /* the first lane's decision to run another round */
 	u32 arrivals;
 	u32 finishes;
 };

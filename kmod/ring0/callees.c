@@ -45,7 +45,7 @@ static bool listed(const char *symbol, const char *functions)
 	return false;
 }
 
-unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet)
+unsigned int tsb_inferred_needs(const struct tscbench_snippet *snippet)
 {
 	const u8 *code =
 		(const u8 *)snippet->windows[TSCBENCH_FENCE_lfence_rdtsc][0];

@@ -10,7 +10,7 @@ from tscbench.targets import cache, kernels, tools
 
 SOURCE = "linux-source-6.12"
 OPTIONS = Path(__file__).with_name("debug.config")
-# Modules need none of these, which are most of the tree.
+# These folders are most of the tree. They are deleted after the build, as modules need none.
 BULK = ["Documentation", "drivers", "fs", "net", "sound"]
 
 

@@ -70,7 +70,7 @@ def pages_with(prompt):
 
 
 def programs(page):
-    """These run after the page's commands, in their folder."""
+    """Returns the page's Python examples. They run after its commands, in the same folder."""
     found = _blocks(page, "python\n([^`]*)```\n\n```text")
     assert len(found) == len(_blocks(page, "python")), "a program does not show what it prints"
     return [Example(program, shown) for program, shown in found]

@@ -76,7 +76,7 @@ def _make_disk(kernel, folder):
 
 
 def _write_overlay(kernel, folder, extra):
-    """The module comes built, as that would take minutes under emulation; snippets do not."""
+    """Packs the files to add to the disk. The module is prebuilt, as emulation takes minutes."""
     (folder / "serve").write_text("mkdir -p /work && cd /work\n" + SERVE)
     (folder / "tscbench").write_text(
         "#!/usr/bin/python3\nfrom tscbench.cli.main import main\nmain()\n"
@@ -110,7 +110,7 @@ def booted(kernel, cpus=2, parameters="", extra=None):
         files = [*folder.glob("*.whl"), _write_overlay(kernel, folder, extra or {})]
         # Python has crashed here with AVX on. NumPy's sort uses masked loads, a weak spot of TCG.
         model = "max,-avx,-avx2,-fma,-f16c"
-        # These are all slow to emulate, and the other guests have them.
+        # Turn off features that are slow to emulate. The other guests still test with them.
         model += ",-erms,-fsrm,-la57"
         parameters += " mitigations=off norandmaps init_on_alloc=0"
         hardware = qemu.Hardware(False, cpus, model, 2048, disk / "disk", parameters)

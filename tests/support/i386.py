@@ -12,7 +12,7 @@ PACKAGES = ["busybox-static", "libjansson-dev", "libnl-3-dev", "libnl-genl-3-dev
 
 
 def _fetch(folder):
-    """A private state of apt's reaches another architecture, and leaves the machine's alone."""
+    """Fetches i386 packages with a private apt state, so that the machine's own is unchanged."""
     (folder / "lists/partial").mkdir(parents=True)
     (folder / "status").touch()
     settings = [

@@ -11,7 +11,7 @@ def _measure(shell):
 
 
 def instructions_outside_a_window(shell):
-    """For each sample: the loop, the IRQ handling, the histogram and the timer's interrupts."""
+    """Returns the cost per sample of the loop, IRQ handling, histogram and timer interrupts."""
     # The kernel's own threads share the CPU, most of all just after booting.
     shell("sleep 5")
     return min(_measure(shell), _measure(shell))

@@ -1,4 +1,4 @@
-"""Paoloni's log by his definitions, in fractions: nothing here is shared with the product."""
+"""Computes Paoloni's log from his definitions in exact fractions, sharing no code with tscbench."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Run lines at random: mostly sound, so that they reach past the parser."""
+"""Random run lines. Most are well formed, so that they get past the parser."""
 
 NAMES = ["empty", "stores", "tscbench:empty", "mem_copy", "emty", "x:", ":", "a" * 200]
 WORDS = {
@@ -23,12 +23,13 @@ NUMBERS = ["0", "1", "1", "2", "-1", "1e3", "18446744073709551615", "18446744073
 
 
 def quick(generator):
-    """If it is accepted, it ends within moments."""
+    """Returns a random run line whose run ends within moments, if it is accepted at all."""
     pairs = [f"{key}={generator.choice(values)}" for key, values in WORDS.items()]
     pairs += [f"{key}={generator.choice(NUMBERS)}" for key in FLAGS]
     rest = bytearray(" ".join(generator.sample(pairs, generator.randrange(4))).encode())
     if rest and generator.random() < 0.2:
-        # Neither a newline, which splits a write, nor a digit, which could lengthen the run.
+        # Corrupt one byte, but not into a newline, which splits a write, or a digit, which could
+        # lengthen the run.
         rest[generator.randrange(len(rest))] = generator.choice(b"\0\t\r=,.-%\\\x1b\x7f\xff")
     name = generator.choice(NAMES[: generator.choice([4, len(NAMES)])])
     return f"{name} ensembles=1 samples=2 ".encode() + rest

@@ -85,12 +85,15 @@ class Shell:
         return np.frombuffer(data, "<u8").tolist()
 
     def check_log(self):
-        """A warning or an oops would have been a panic; these alarms are not."""
+        """Checks dmesg for the alarms that do not panic the guest, as a warning or an oops does."""
         log = self("dmesg")
         assert not re.search(_ALARMS, log), log[re.search(_ALARMS, log).start() :][:6000]
 
     def check_leaks(self):
-        """On the debug kernel. kmemleak passes over young objects, and over a first sighting."""
+        """Runs kmemleak, which needs the debug kernel.
+
+        It waits and scans twice, because kmemleak skips young objects and those it sees only once.
+        """
         self.attempt("kill -9 $(jobs -p); wait")
         self("for name in $(cut -d' ' -f1 /proc/modules); do rmmod $name; done; sleep 5")
         leaks = self(f"echo scan > {_KMEMLEAK}; echo scan > {_KMEMLEAK}; cat {_KMEMLEAK}", 600)
@@ -103,7 +106,7 @@ class Shell:
 
 @contextmanager
 def _started(kernel, hardware, files):
-    """From a saved guest, where there can be one."""
+    """Starts the guest from a saved one if possible, and boots it otherwise."""
     collector = {"tscbench-collect": matrix.collector(kernel)}
     if saved_guest.obstacle(kernel, hardware):
         with qemu.boot(kernel, collector | files, SERVE, hardware) as guest:
@@ -118,7 +121,7 @@ def _started(kernel, hardware, files):
 
 @contextmanager
 def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
-    """With the module and those of tests/snippets in the guest's root."""
+    """Yields a shell in a guest that has the module, and the named ones from tests/snippets."""
     with tempfile.TemporaryDirectory() as folder:
         sources = snippet_files.name_modules([SNIPPETS / f"{name}.c" for name in snippets])
         modules = [
@@ -132,6 +135,6 @@ def booted(kernel, hardware, snippets=(), files=(), load=True, mirrored=()):
                 shell(f"insmod /{module.name}")
             yield shell
             shell.check_log()
-            # Lockdown, or debugfs=off, closes the way to kmemleak.
+            # kmemleak's file cannot be opened under lockdown or with debugfs=off.
             if matrix.is_debug(kernel) and not shell.attempt(f"(: > {_KMEMLEAK})")[0]:
                 shell.check_leaks()

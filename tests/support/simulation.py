@@ -92,7 +92,7 @@ def rounds(random, cycles, sets=8, between_sets=0.0, between_rounds=0.0, nop=0.1
 
 
 def write(made, path):
-    """As the collector would have."""
+    """Writes the recording as a result file, as the collector would."""
     lines = [records.Header(made.format, "0", made.target), made.machine, made.facts]
     for run in made.runs.values():
         lines += [run.start, *run.ensembles, run.end]

@@ -10,7 +10,7 @@ STRICT = ["make", "-s", "W=1", "C=1", "KCFLAGS=-g0", "CONFIG_DEBUG_INFO_BTF_MODU
 
 
 def of(kernel):
-    """The folder, where the file `complaints` has all that the tools said."""
+    """Returns the build's folder. Its file `complaints` has all that the tools printed."""
 
     def fill(folder):
         native.copy_module_sources(folder)
@@ -20,7 +20,7 @@ def of(kernel):
         with (folder / "complaints").open("w") as complaints:
             for arguments in ([f"KDIR={kernel.headers}"], ["-C", kernel.headers, *example]):
                 subprocess.run([*STRICT, *arguments], cwd=folder, stderr=complaints, check=False)
-        # It is the same module, and the other tests need not build it again.
+        # Put the module in the ordinary cache too, so that other tests need not build it again.
         if (folder / "tscbench.ko").exists():
             cache.entry(f"module-{build.fingerprint(kernel)}", lambda to: _share(folder, to))
 

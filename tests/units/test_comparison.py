@@ -120,12 +120,17 @@ def test_a_busier_sibling_cannot_make_a_verdict():
     doubtful = result("a", 200, crowding=shared)
     assert verdict(result("a", 138, crowding=quiet), doubtful) == "inconclusive"
     assert verdict(result("a", 300, crowding=quiet), doubtful) == "faster"
-    assert verdict(result("a", 138, crowding=replace(quiet, exposure=0.4)), doubtful) == "slower"
+    assert (
+        verdict(result("a", 138, crowding=replace(quiet, sibling_effect=0.4)), doubtful) == "slower"
+    )
 
 
 def test_a_side_with_too_few_quiet_rounds_is_not_slower_for_that():
     quiet = result("a", 1644, crowding=Crowding(0.17, 1.0, False, 770))
-    for crowding in (Crowding(0.17, 1.0, True, 360), Crowding(0.17, 1.0, False, 360, leakage=450)):
+    for crowding in (
+        Crowding(0.17, 1.0, True, 360),
+        Crowding(0.17, 1.0, False, 360, hidden_sibling_effect=450),
+    ):
         (pair,) = compare([quiet], [result("a", 2072, crowding=crowding)]).pairs
         assert pair.verdict == "inconclusive"
         assert "the SMT sibling was busy in the run after" in pair.warnings[0]

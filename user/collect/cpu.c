@@ -88,7 +88,7 @@ const char *tsb_context_obstacle(enum tscbench_context context,
 					  "user mode has no such context";
 }
 
-unsigned int tsb_evident_needs(const struct tscbench_snippet *snippet)
+unsigned int tsb_inferred_needs(const struct tscbench_snippet *snippet)
 {
 	(void)snippet;
 	return 0;

@@ -89,8 +89,8 @@ static int kernel_list(struct tsb_error *error)
 }
 
 /* Starts the user's command once the probe is armed. */
-static int tend_command(const struct status *status, bool *started,
-			struct tsb_error *error)
+static int start_command_if_armed(const struct status *status, bool *started,
+				  struct tsb_error *error)
 {
 	if (!command_words || !status->armed || *started)
 		return 0;
@@ -112,7 +112,7 @@ static int follow(struct status *status, struct tsb_error *error)
 			*error = status->error;
 			return error->code;
 		}
-		if (tend_command(status, &command_started, error))
+		if (start_command_if_armed(status, &command_started, error))
 			break;
 		usleep(POLL_US);
 		if (status_update(interrupted || command_ended() ?
@@ -123,7 +123,7 @@ static int follow(struct status *status, struct tsb_error *error)
 		if (seen != status->samples_done || status->request.probe) {
 			output_progress(status->rounds_done);
 			idle = 0;
-		} else if ((idle += POLL_US / 1e6) >= patience) {
+		} else if ((idle += POLL_US / 1e6) >= timeout_seconds) {
 			fail_hung(error, status->request.snippet);
 			break;
 		}

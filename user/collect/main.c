@@ -156,8 +156,8 @@ static const char *read_options(int argc, char **argv)
 			name = optarg;
 			break;
 		case 'T':
-			patience = strtod(optarg, &end);
-			if (*end || !(patience > 0))
+			timeout_seconds = strtod(optarg, &end);
+			if (*end || !(timeout_seconds > 0))
 				refuse_usage(
 					"--timeout takes seconds above zero, not",
 					optarg);

@@ -40,7 +40,7 @@ static void open_stream(void)
 void output_init(bool with_progress)
 {
 	state.file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-	state.turn = memfd_create("turn", MFD_CLOEXEC);
+	state.lock_file = memfd_create("turn", MFD_CLOEXEC);
 	state.show_progress = with_progress;
 	open_stream();
 	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
@@ -50,7 +50,7 @@ void output_init(bool with_progress)
 static void set_descriptor_flags(int flags)
 {
 	fcntl(state.file, F_SETFD, flags);
-	fcntl(state.turn, F_SETFD, flags);
+	fcntl(state.lock_file, F_SETFD, flags);
 }
 
 struct output_state output_hand_over(void)
@@ -68,10 +68,10 @@ void output_take_over(const struct output_state *handed)
 
 void output_flush(void)
 {
-	bool locked = !lockf(state.turn, F_LOCK, 0);
+	bool locked = !lockf(state.lock_file, F_LOCK, 0);
 
 	if (fflush(out) || ferror(out) ||
-	    (locked && lockf(state.turn, F_ULOCK, 0)))
+	    (locked && lockf(state.lock_file, F_ULOCK, 0)))
 		die();
 }
 

@@ -14,7 +14,7 @@ struct output_state {
 	 * A file that is locked around each write, because the processes of
 	 * several CPUs share the output.
 	 */
-	int turn;
+	int lock_file;
 	bool show_progress;
 	unsigned int run_id;
 	struct tsb_counters counters;

@@ -99,8 +99,8 @@ static void supervise(struct shared *shared, const sigset_t *signals)
 			WRITE_ONCE(shared->team.stop, true);
 		if (made_progress(shared, &seen))
 			idle = 0;
-		if (idle >=
-		    (READ_ONCE(shared->team.stop) ? SECONDS_TO_STOP : patience))
+		if (idle >= (READ_ONCE(shared->team.stop) ? SECONDS_TO_STOP :
+							    timeout_seconds))
 			give_up(shared);
 	}
 }

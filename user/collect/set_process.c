@@ -119,7 +119,8 @@ static int move_to_cpu(struct tsb_plan *plan)
 
 	CPU_ZERO(&cpus);
 	CPU_SET(plan->request.cpu, &cpus);
-	if ((sysfs_is_reserved(plan->request.cpu) && sysfs_enter_reserve()) ||
+	if ((sysfs_is_reserved(plan->request.cpu) &&
+	     sysfs_enter_reserved_cpuset()) ||
 	    sched_setaffinity(0, sizeof(cpus), &cpus))
 		return tsb_fail(
 			&plan->error, -ENODEV,

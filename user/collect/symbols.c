@@ -5,13 +5,13 @@
 #define NAME_SIZE 512
 #define NEAR 3
 
-struct sightings {
+struct symbol_matches {
 	int symbols, functions, variables;
 	char clone[NAME_SIZE], nearest[NAME_SIZE];
 	u32 distance;
 };
 
-static void consider(struct sightings *seen, const char *wanted, char type,
+static void consider(struct symbol_matches *seen, const char *wanted, char type,
 		     const char *name)
 {
 	size_t length = strlen(wanted);
@@ -33,14 +33,14 @@ static void consider(struct sightings *seen, const char *wanted, char type,
 	}
 }
 
-static void search(struct sightings *seen, const char *name,
+static void search(struct symbol_matches *seen, const char *name,
 		   bool for_the_nearest)
 {
 	const char *colon = strchr(name, ':'), *bare = colon ? colon + 1 : name;
 	FILE *file = fopen("/proc/kallsyms", "re");
 	char line[2 * NAME_SIZE], module[NAME_SIZE];
 
-	*seen = (struct sightings){ .distance = NEAR + 1 };
+	*seen = (struct symbol_matches){ .distance = NEAR + 1 };
 	snprintf(module, sizeof(module), "[%.*s]",
 		 colon ? (int)(colon - name) : 0, name);
 	while (file && fgets(line, sizeof(line), file)) {
@@ -59,7 +59,7 @@ static void search(struct sightings *seen, const char *name,
 
 int check_function(const char *name, struct tsb_error *error)
 {
-	struct sightings seen;
+	struct symbol_matches seen;
 
 	search(&seen, name, false);
 	if (seen.functions > 1)

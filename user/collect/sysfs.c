@@ -10,7 +10,7 @@
 
 #include "sysfs.h"
 
-#define RESERVE "/sys/fs/cgroup/tscbench/"
+#define RESERVED_CPUSET "/sys/fs/cgroup/tscbench/"
 
 long sysfs_number(const char *path, ...)
 {
@@ -71,13 +71,13 @@ unsigned int sysfs_hybrid_pmu(unsigned int cpu)
 
 bool sysfs_is_reserved(unsigned int cpu)
 {
-	return lists_cpu(RESERVE "cpuset.cpus.effective", cpu) &&
-	       !access(RESERVE "cgroup.procs", W_OK);
+	return lists_cpu(RESERVED_CPUSET "cpuset.cpus.effective", cpu) &&
+	       !access(RESERVED_CPUSET "cgroup.procs", W_OK);
 }
 
-int sysfs_enter_reserve(void)
+int sysfs_enter_reserved_cpuset(void)
 {
-	int file = open(RESERVE "cgroup.procs", O_WRONLY | O_CLOEXEC);
+	int file = open(RESERVED_CPUSET "cgroup.procs", O_WRONLY | O_CLOEXEC);
 	bool entered = file >= 0 && write(file, "0", 1) == 1;
 
 	if (file >= 0)

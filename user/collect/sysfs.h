@@ -13,6 +13,6 @@ unsigned int sysfs_hybrid_pmu(unsigned int cpu);
 /* Whether "tscbench tune" keeps this CPU in a cpuset that we may enter. */
 bool sysfs_is_reserved(unsigned int cpu);
 /* Moves this process into that cpuset. Returns 0, or -1 with errno. */
-int sysfs_enter_reserve(void);
+int sysfs_enter_reserved_cpuset(void);
 
 #endif

@@ -4,7 +4,7 @@
 #include "target.h"
 
 volatile sig_atomic_t interrupted;
-double patience = 10;
+double timeout_seconds = 10;
 
 double seconds_now(void)
 {
@@ -19,5 +19,5 @@ int fail_hung(struct tsb_error *error, const char *snippet)
 	return tsb_fail(
 		error, -ETIMEDOUT,
 		"time-out: '%s' finished no sample in %g s; it hangs, or it needs a larger --timeout",
-		snippet, patience);
+		snippet, timeout_seconds);
 }

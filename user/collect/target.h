@@ -24,7 +24,7 @@ extern const struct target kernel_target, user_target;
 /* Set by SIGINT and SIGTERM. */
 extern volatile sig_atomic_t interrupted;
 /* Seconds that a run may go without finishing a sample. */
-extern double patience;
+extern double timeout_seconds;
 
 double seconds_now(void);
 int fail_hung(struct tsb_error *error, const char *snippet);

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # The command imports this package too, and not every command needs NumPy.
+        # Import the API on first use, because it loads NumPy and not every command needs that.
         if name in __all__:
             return getattr(import_module("tscbench.api"), name)
         raise AttributeError(f"module 'tscbench' has no attribute {name!r}")

@@ -26,7 +26,7 @@ _Row = TypeVar("_Row", bound=Identity)
 
 
 def _look_up(rows: Sequence[_Row], labels: Sequence[str], key: int | str) -> _Row:
-    """By place, by label as in "stores(30)", or by a name that only one row has."""
+    """Finds a row by index, by a label such as "stores(30)", or by a name that only it has."""
     if not isinstance(key, str):
         return rows[key]
     found = [row for row, label in zip(rows, labels, strict=True) if label == key] or [
@@ -41,7 +41,7 @@ def _look_up(rows: Sequence[_Row], labels: Sequence[str], key: int | str) -> _Ro
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Measurement(ResultShape):
-    """One result. The arrays are gross, and empty where the file has nothing for them."""
+    """One result. The arrays hold gross figures, and are empty if the file lacks their data."""
 
     samples: NDArray[Any]
     traces: list[NDArray[Any]]
@@ -62,12 +62,12 @@ class Measurement(ResultShape):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Measurements(ResultsShape, ComparisonShape):
-    """The keys of a comparison are empty, unless the run had compare=True."""
+    """The results of a run. The comparison's attributes are empty unless it had compare=True."""
 
     results: list[Measurement]
     sample_unit: str
     labels: list[str] = field(repr=False)
-    # For compare().
+    # api.compare() needs the full analysis, which the public attributes do not hold.
     _summary: Summary = field(repr=False)
 
     def __len__(self) -> int:
@@ -82,13 +82,13 @@ class Measurements(ResultsShape, ComparisonShape):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Calibration(CalibrationShape, Measurements):
-    """Its results are the chains of known cost."""
+    """What calibrate() returns. Its `results` are the chains of known cost."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Verdicts(ComparisonShape):
     labels: list[str] = field(repr=False)
-    # About a side's file as a whole.
+    # These warnings concern a whole input file. Each comparison also has its own.
     warnings: list[str] = field(repr=False)
 
     def __len__(self) -> int:

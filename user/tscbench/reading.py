@@ -1,4 +1,4 @@
-"""From the files that a user names to all that can be said of them."""
+"""Reads and analyses the files that a user names."""
 
 from dataclasses import replace
 from glob import glob
@@ -37,7 +37,7 @@ def summary_of(content: Recording | Log) -> Summary:
 
 
 def results_in(path: Path, column: str | None = None, all_samples: bool = False) -> Summary:
-    """Refuses a table that has no evident column of samples."""
+    """Reads and analyses a file. Refuses a table whose column of samples is not evident."""
     summary = summary_of(read(path, column, all_samples))
     if not summary.results:
         raise TscbenchError(f"{path}: {summary.warnings[-1]}")
@@ -45,7 +45,7 @@ def results_in(path: Path, column: str | None = None, all_samples: bool = False)
 
 
 def paths_of(word: str) -> list[Path]:
-    """A file, a folder, a glob, or several of these with commas between."""
+    """Expands an argument: a file, a folder, a glob, or several of these with commas between."""
     paths: list[Path] = []
     for part in [word] if Path(word).exists() else word.split(","):
         if not part:
@@ -58,7 +58,7 @@ def paths_of(word: str) -> list[Path]:
             matches = [] if Path(part).exists() else glob(part)
             found = [Path(name) for name in matches or [part]]
         paths += sorted(found)
-    # One run given twice would pass for two that agree.
+    # Drop duplicates, or a file given twice would count as two runs that agree.
     return list({path.resolve(): path for path in paths}.values())
 
 

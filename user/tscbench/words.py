@@ -1,16 +1,16 @@
-"""For messages."""
+"""Helpers that keep lists in messages short."""
 
 import re
 from collections.abc import Iterable
 
 
-def list_briefly(things: Iterable[object], most: int = 5) -> str:
-    words = [str(thing) for thing in things]
+def list_briefly(items: Iterable[object], most: int = 5) -> str:
+    words = [str(item) for item in items]
     return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
 
 
 def each_once(labelled: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
-    """Each text, after the labels that have it."""
+    """Returns one line for each distinct text, prefixed with the labels that have that text."""
     labels: dict[str, list[str]] = {}
     for label, texts in labelled:
         for text in texts:
@@ -19,7 +19,7 @@ def each_once(labelled: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
 
 
 def each_kind_once(notes: Iterable[tuple[str, str]]) -> list[str]:
-    """Of notes that differ only in their figures, the first stands for all."""
+    """Merges (label, text) notes that differ only in their numbers, and shows the first's text."""
     kinds: dict[str, list[tuple[str, str]]] = {}
     for label, text in notes:
         kinds.setdefault(re.sub(r"\b\d+(\.\d+)?\b", "", text), []).append((label, text))

@@ -39,7 +39,7 @@ def _of_paoloni(run: PaoloniRun) -> Result:
         identity=_identity("paoloni", "paoloni"),
         unit=Unit.TICKS,
         # This figure is gross, but the timer's offset cancels when two are compared.
-        cost=Cost(figure=Figure(lowest, None, 0, [lowest], grain=step)),
+        cost=Cost(figure=Figure(lowest, None, 0, [lowest], resolution=step)),
         gross=Distribution(minimum=lowest),
         rows=run.rows,
         offset=lowest if run.rows[0].number == 0 else None,
@@ -49,7 +49,7 @@ def _of_paoloni(run: PaoloniRun) -> Result:
 
 def _of_loop(loop: Loop) -> Result:
     ticks, rounded = Interval(loop.ticks), loop.calls is None
-    figure = Figure(loop.ticks, None, 0, [loop.ticks], grain=float(rounded))
+    figure = Figure(loop.ticks, None, 0, [loop.ticks], resolution=float(rounded))
     return Result(
         identity=_identity(loop.name, "time_bench", loop.step),
         unit=Unit.TICKS,

@@ -25,7 +25,7 @@ def command(file: Path, name: str, output: Path | None, column: str | None) -> N
     from tscbench import reading
     from tscbench.render import overview
 
-    output_file.spare(output, [file])
+    output_file.refuse_to_overwrite(output, [file])
     summary = reading.results_in(file, column)
     text = export.render(summary, name)
     if output:

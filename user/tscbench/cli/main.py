@@ -22,7 +22,7 @@ _COMMANDS = "calibrate compare doctor export list module probe report run show t
 
 
 class _Commands(click.Group):
-    """Each is in the file of its name, which is imported only when it is needed."""
+    """Imports each command from the file of the same name, and only when it is needed."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _COMMANDS.split()
@@ -58,11 +58,11 @@ def _fail(message: str, code: int) -> None:
 
 
 def main() -> None:
-    # Collecting NumPy's and SciPy's objects on the way out would be a tenth of a short run.
+    # Skip garbage collection at exit. With NumPy and SciPy it would take a tenth of a short run.
     atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("tscbench").setLevel(logging.INFO)
-    # Like Ctrl-C, these must unload what we loaded.
+    # Treat these signals like Ctrl-C, so that the modules that we loaded are unloaded.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)

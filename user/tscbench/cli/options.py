@@ -1,4 +1,4 @@
-"""The flags that several commands share, and those that a request's settings give."""
+"""The flags that several commands share, and the flags made from a request's settings."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +26,7 @@ column_option = click.option(
 )
 
 
-def _completing(metavar: str) -> "click.ParamType[Any] | None":
+def _completion_type(metavar: str) -> "click.ParamType[Any] | None":
     """The type that lets a shell complete the value."""
     if "|" in metavar:
         return click.Choice(metavar.split("|"))
@@ -34,11 +34,11 @@ def _completing(metavar: str) -> "click.ParamType[Any] | None":
 
 
 def option_for(name: str, setting: Setting) -> Callable[[Command], Command]:
-    """It gives the text as typed, or None, for Request.of() to read."""
+    """Makes a setting's flag. It passes on the raw text, or None, for Request.of() to check."""
     return click.option(
         *filter(None, [setting.short_flag, flag_of(name)]),
         is_flag=not setting.metavar,
-        type=_completing(setting.metavar),
+        type=_completion_type(setting.metavar),
         metavar=setting.metavar or None,
         multiple=setting.repeatable,
         help=setting.help,

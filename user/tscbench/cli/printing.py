@@ -40,7 +40,7 @@ class Printer:
     drawing: bool = False
 
     def calibration(self, recording: Recording) -> bool:
-        """Returns whether the recording is one."""
+        """Prints the recording if it is a calibration, and returns whether it did."""
         if not recording.is_calibration:
             return False
         from tscbench.analysis.calibration.timer import calibrate
@@ -57,13 +57,13 @@ class Printer:
         return True
 
     def recording(self, recording: Recording, judging: Judging = _NO_LIMITS) -> int:
-        """Of a measurement that has just ended. Returns the exit code."""
+        """Prints a measurement that has just ended, and returns the exit code."""
         from tscbench.analysis.summary import summarize
 
         return 0 if self.calibration(recording) else self.summary(summarize(recording), judging)
 
     def summary(self, summary: "Summary", judging: Judging = _NO_LIMITS) -> int:
-        """Returns the exit code."""
+        """Prints the results and any comparison, and returns the exit code."""
         from tscbench.analysis.compare.gate import judge_run
         from tscbench.render import brief, comparison, overview
 

@@ -45,7 +45,7 @@ def command(
     sides = [read_side(word, column) for word in words]
     files = [pair for side in sides for pair in zip(side.files, side.summaries, strict=True)]
     output = output or (None if folder else Path("report.html"))
-    output_file.spare(output, [Path(name) for name, _ in files])
+    output_file.refuse_to_overwrite(output, [Path(name) for name, _ in files])
     comparisons, notes = [within_run(summary, threshold) for _, summary in files], []
     if len(sides) > 1:
         try:

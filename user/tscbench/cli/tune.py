@@ -9,7 +9,7 @@ from tscbench.errors import TscbenchError
 from tscbench.machine import choice, knobs
 from tscbench.machine.journal import Journal, Outcome
 from tscbench.machine.knobs import Change
-from tscbench.machine.view import RESERVE, View
+from tscbench.machine.view import RESERVED_CPUSET, View
 from tscbench.render.text import table
 from tscbench.targets import survey
 
@@ -55,7 +55,7 @@ def _tuning(root: Path, cpu: int | None) -> knobs.Tuning:
 def _advise(tuning: knobs.Tuning, changes: list[Change]) -> None:
     if untouched := [name for name in knobs.NAMES if name not in {one.knob for one in changes}]:
         emit(f"as they should be, or not to be had here: {', '.join(untouched)}")
-    if any(change.path == RESERVE for change in changes):
+    if any(change.path == RESERVED_CPUSET for change in changes):
         emit(f"only root can measure on CPU {tuning.cpu} while the cpuset holds it")
     if 0 in tuning.view.siblings(tuning.cpu):
         warn([f"CPU {tuning.cpu} shares its core with CPU 0, which stays; prefer another --cpu"])
@@ -87,7 +87,8 @@ def command(cpu: int | None, dry_run: bool, undo: bool, root: Path) -> None:
     if undo and cpu is not None:
         raise click.UsageError("--undo restores all that was changed; leave --cpu out")
     journal = Journal(root)
-    # A mistyped CPU must not cost the tuning that is in place.
+    # Check the CPU before undoing the earlier tuning, so that a typo does not lose it. A CPU that
+    # the earlier tuning took offline cannot be checked yet.
     if cpu is not None and not any(f"/cpu{cpu}/online" in one.path for one in journal.pending()):
         _tuning(root, cpu)
     if dry_run:

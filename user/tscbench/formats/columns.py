@@ -61,7 +61,7 @@ class _Layout:
         self.first_line = head[first][0]
         # Lines above the data are reported as left out only if over two of them have numbers, since
         # a title or two may have one.
-        self.lost = [number for number, _ in head[:first]] * (
+        self.skipped_lines = [number for number, _ in head[:first]] * (
             sum(map(self._has_numbers, rows[:first])) > 2
         )
         self._preamble = " ".join(line for _, line in head[:first])
@@ -145,7 +145,7 @@ class _Numbers:
 
 
 def _read(layout: _Layout, lines: Iterable[tuple[int, str]], name: str) -> Log:
-    numbers, skipped = {place: _Numbers(name) for place in layout.places}, layout.lost
+    numbers, skipped = {place: _Numbers(name) for place in layout.places}, layout.skipped_lines
     first = numbers[layout.places[0]]
     bare = not layout.separator and layout.holds_data(["0", ""])
     for count, (number, line) in enumerate(lines):

@@ -55,6 +55,6 @@ def write(path: Path, content: bytes) -> None:
         append(content)
 
 
-def spare(output: Path | None, inputs: Iterable[Path]) -> None:
+def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path]) -> None:
     if output and output.is_file() and any(map(output.samefile, inputs)):
         raise TscbenchError(f"-o {output} would overwrite a file that is read; give another name")

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from tscbench.errors import TscbenchError
-from tscbench.formats.prefixes import Unwrapped, spelled
+from tscbench.formats.prefixes import Unwrapped, label_pattern
 from tscbench.model.logs import TOTALS, Log, PaoloniRun, Row
 from tscbench.words import list_briefly
 
@@ -19,7 +19,7 @@ _LABELS = _FIELDS | {name: f"{words} =" for name, words in TOTALS.items()}
 # A number continues on the next line only if a semicolon follows the digits there.
 _VALUE = r"(?:\d++\n\d++(?=\s*;)|\d++)"
 _ITEM = re.compile(
-    "|".join(f"{spelled(label)}(?P<{name}>{_VALUE})" for name, label in _LABELS.items())
+    "|".join(f"{label_pattern(label)}(?P<{name}>{_VALUE})" for name, label in _LABELS.items())
 )
 _MORE_DIGITS = re.compile(r"\n\d+[ \t]*(\n|\Z)")
 _LONGEST_NUMBER = 20

@@ -28,7 +28,7 @@ def strip(line: str) -> str:
     return line[match.end() :]
 
 
-def spelled(label: str) -> str:
+def label_pattern(label: str) -> str:
     """A pattern for the label, however it is spaced or wrapped."""
     return r"\s*+".join(map(re.escape, label.replace(" ", ""))) + r"\s*+"
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from tscbench.errors import TscbenchError
-from tscbench.formats.prefixes import Unwrapped, spelled
+from tscbench.formats.prefixes import Unwrapped, label_pattern
 from tscbench.model.logs import Log, Loop
 from tscbench.words import list_briefly
 
@@ -13,12 +13,12 @@ SIGNATURE = re.compile(r"Per\s+elem|time_bench:|cycles\(tsc\)")
 
 # A label follows each number, so a line break inside the number is unambiguous.
 _DIGITS = r"(\d[\d\s]{0,24})"
-_START = re.compile(spelled("Type:"))
-_TICKS = re.compile(rf"{_DIGITS}{spelled('cycles(tsc)')}")
-_NS = re.compile(rf"{_DIGITS}\.\s*{_DIGITS}{spelled('ns')}")
-_STEP = re.compile(rf"{spelled('(step:')}{_DIGITS}\)")
-_CALLS = re.compile(rf"{spelled('invoke count:')}{_DIGITS}")
-_INTERVAL = re.compile(rf"{spelled('tsc_interval:')}{_DIGITS}\)")
+_START = re.compile(label_pattern("Type:"))
+_TICKS = re.compile(rf"{_DIGITS}{label_pattern('cycles(tsc)')}")
+_NS = re.compile(rf"{_DIGITS}\.\s*{_DIGITS}{label_pattern('ns')}")
+_STEP = re.compile(rf"{label_pattern('(step:')}{_DIGITS}\)")
+_CALLS = re.compile(rf"{label_pattern('invoke count:')}{_DIGITS}")
+_INTERVAL = re.compile(rf"{label_pattern('tsc_interval:')}{_DIGITS}\)")
 _LONG_FORM = re.compile(r"\(\s*(meas|invoke)|tsc_interval")
 _LONGEST_RECORD = 4000
 
@@ -34,7 +34,7 @@ def _name(text: str) -> str:
 
 
 def _loop(record: str) -> Loop | None:
-    head = re.search(spelled("Per elem:"), record)
+    head = re.search(label_pattern("Per elem:"), record)
     ticks = head and _TICKS.search(record, head.end())
     ns = ticks and _NS.search(record, ticks.end())
     if not (head and ticks and ns):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from tscbench.errors import TscbenchError
-from tscbench.machine.view import RESERVE, View, as_list
+from tscbench.machine.view import RESERVED_CPUSET, View, as_list
 
 # A CPU counts as quiet if the share of time that it loses is at most the quietest CPU's times the
 # factor, plus the tolerance.
@@ -19,7 +19,7 @@ def usable(view: View) -> set[int]:
     allowed = os.sched_getaffinity(0)
     if not allowed >= view.online - view.isolated:
         return allowed
-    reserved = view.partitions.get(RESERVE, set()) if not os.geteuid() else set()
+    reserved = view.partitions.get(RESERVED_CPUSET, set()) if not os.geteuid() else set()
     return allowed | (view.isolated_at_boot & view.online) | reserved
 
 

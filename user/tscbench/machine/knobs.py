@@ -11,7 +11,7 @@ from tscbench.machine.view import (
     CGROUPS,
     CPUS,
     NO_TURBO,
-    RESERVE,
+    RESERVED_CPUSET,
     SYSCTLS,
     WORKQUEUES,
     View,
@@ -85,9 +85,9 @@ def _cpuset(tuning: Tuning) -> Iterator[Change]:
     delegated = f"{CGROUPS}/cgroup.subtree_control"
     if "cpuset" not in (tuning.read(delegated) or "").split():
         yield Change("cpuset", delegated, "+cpuset", "-cpuset")
-    yield Change("cpuset", RESERVE, "created", None, "folder")
-    yield Change("cpuset", f"{RESERVE}/cpuset.cpus", str(tuning.cpu), None)
-    yield Change("cpuset", f"{RESERVE}/cpuset.cpus.partition", "isolated", "member")
+    yield Change("cpuset", RESERVED_CPUSET, "created", None, "folder")
+    yield Change("cpuset", f"{RESERVED_CPUSET}/cpuset.cpus", str(tuning.cpu), None)
+    yield Change("cpuset", f"{RESERVED_CPUSET}/cpuset.cpus.partition", "isolated", "member")
 
 
 def _siblings(tuning: Tuning) -> Iterator[Change]:

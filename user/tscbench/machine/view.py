@@ -11,7 +11,7 @@ CPUS = "/sys/devices/system/cpu"
 SYSCTLS = "/proc/sys/kernel"
 CGROUPS = "/sys/fs/cgroup"
 # The cpuset that `tune` makes, and that the collector knows to enter.
-RESERVE = f"{CGROUPS}/tscbench"
+RESERVED_CPUSET = f"{CGROUPS}/tscbench"
 WORKQUEUES = "/sys/devices/virtual/workqueue/cpumask"
 NO_TURBO, BOOST = f"{CPUS}/intel_pstate/no_turbo", f"{CPUS}/cpufreq/boost"
 # An idle state is shallow if waking from it takes at most this many microseconds.

@@ -1,1 +1,1 @@
-"""Carries out a request on a target, and gives the recording. It prints nothing."""
+"""Carries out a request on a target, and returns the recording. It prints nothing."""

@@ -17,7 +17,7 @@ from tscbench.targets.target import Target
 
 @dataclass(frozen=True)
 class _Size:
-    """An ensemble ends at its time limit, so a slow method gets fewer samples."""
+    """How much to measure. Ensembles have a time limit, so slow methods get fewer samples."""
 
     ensembles: int
     samples: int
@@ -69,7 +69,7 @@ class _Procedure:
         )  # fmt: skip
 
     def time_chains(self, method: str) -> None:
-        """They are interleaved, so that all get their share of any quiet moment."""
+        """Interleaves the chains, so that each gets its share of any quiet period."""
         flags = self._machine.cpuinfo.get("flags", "").split()
         jobs = [
             Job("tscbench", name, 0)

@@ -1,4 +1,4 @@
-"""The passes that count events, apart from those that time."""
+"""Counts events in passes of their own, separate from the runs that are timed."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,11 @@ def require_known(names: Sequence[str]) -> None:
 
 
 def further_passes(run: Run) -> list[str]:
-    """The counters to try again: those that others crowded out, and forbidden ones as NAME:u."""
+    """Returns the counters to retry in a later pass.
+
+    These are the ones that found no room on the PMU, and the forbidden ones as NAME:u, which counts
+    in user mode only.
+    """
     errors = {one.counter: one.error for one in run.uncounted}
     first = run.start.counters[0].name
     crowded = [name for name, error in errors.items() if error in _NO_ROOM and name != first]

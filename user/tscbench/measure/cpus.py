@@ -9,7 +9,7 @@ from tscbench.targets.target import Target
 
 
 def choose(request: MeasuringRequest, target: Target, recording: Recording) -> tuple[int, ...]:
-    """Those that were asked for, or else the best. Without sysfs the engine has to choose."""
+    """Returns the requested CPUs, or else the best. Without sysfs, the engine has to choose."""
     view = View(recording.facts)
     if request.cpu or not view.online:
         return request.cpu
@@ -18,5 +18,5 @@ def choose(request: MeasuringRequest, target: Target, recording: Recording) -> t
 
 
 def as_list(cpus: tuple[int, ...]) -> str | None:
-    """For a run line."""
+    """Formats the CPUs for a run line. None leaves the key out."""
     return ",".join(map(str, cpus)) or None

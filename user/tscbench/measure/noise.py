@@ -9,7 +9,7 @@ from tscbench.targets.target import USER
 
 _SECONDS_IN_ALL, _MOST_SECONDS_A_CPU = 4.0, 0.25
 _ENSEMBLES = 10
-# Long enough to fill the time, and short enough for an interrupt to double it.
+# With this many stores, windows fill most of the time, yet an interrupt still doubles a sample.
 _STORES = 500
 
 

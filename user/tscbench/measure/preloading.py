@@ -1,4 +1,4 @@
-"""Imports NumPy and SciPy while the first samples are taken, as they take as long to load."""
+"""Imports NumPy and SciPy during the first samples, since loading takes as long as sampling."""
 
 import os
 from collections.abc import Iterator
@@ -12,14 +12,14 @@ from tscbench.targets.target import Target
 
 
 def _import_on(cpus: set[int]) -> None:
-    # This moves the calling thread alone.
+    # On Linux, pid 0 means the calling thread, so the main thread keeps its affinity.
     os.sched_setaffinity(0, cpus)
     import_module("tscbench.analysis.summary")
 
 
 @contextmanager
 def analysis(target: Target, measured: tuple[int, ...], recording: Recording) -> Iterator[None]:
-    """Only on a core that is not being measured. If there is none, the imports come later."""
+    """Imports the analysis in the background, if there is a core that is not being measured."""
     spare, view = os.sched_getaffinity(0), View(recording.facts)
     if not target.in_guest:
         spare = spare.difference(measured, *map(view.siblings, measured)) if measured else set()

@@ -12,16 +12,16 @@ from tscbench.model.setting import RunLine
 from tscbench.targets.collector import Collector
 from tscbench.targets.target import Target
 
-# So that a run visits every placement of the data, and a set every alignment of the code.
+# With these sizes a run visits every placement of the data, and a set every code alignment.
 _SETS_A_RUN, _ROUNDS_A_SET = 8, 16
 _LEAST_RUNS = 4
 _LONGEST_SET_SECONDS = 0.03
 # Instruction counts do not vary by chance, so one round a set is enough.
 _ENSEMBLES_IN_A_GUEST = 8
-# 50 million instructions, so that all but very long bodies get the same number of executions.
+# This is 50 million instructions, so only a very long body has its ensembles cut short.
 _LONGEST_ENSEMBLE_US_IN_A_GUEST = 50_000
 
-# Gets the share of the work that is done.
+# A callback that receives the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
 
 
@@ -35,13 +35,13 @@ class Sampler:
 
     @property
     def fixed_ensembles(self) -> int | None:
-        """None if the precision decides."""
+        """The number of ensembles to take, or None to sample until the result is precise."""
         return self.request.ensembles or (_ENSEMBLES_IN_A_GUEST if self.target.in_guest else None)
 
     def run(
         self, job: Job, changes: RunLine, progress: Callable[[int], None] = lambda rounds: None
     ) -> Run:
-        """One run line: the request's settings, with these changes."""
+        """Carries out one run of the job, with `changes` overriding the request's settings."""
         line = self.request.run_line() | {"cpu": cpus.as_list(self.cpus), "param": job.param}
         return self.collector.run(job.full_name, line | changes, progress)
 
@@ -57,7 +57,7 @@ class Sampler:
         self.collector.note(Stop(run.start.run, reason))
 
     def _precise(self, runs: list[Run]) -> bool:
-        # Not at the top, so that sampling can begin before NumPy has loaded.
+        # These are imported late, so that sampling can begin before NumPy has loaded.
         from tscbench.analysis.estimate.net import net_cost
         from tscbench.analysis.estimate.rounds import group
 
@@ -88,7 +88,8 @@ class Sampler:
             progress(share_spent())
             out_of_time = share_spent() == 1
             if len(runs) >= next_look or out_of_time:
-                # Looks get rarer, as each costs time and is a chance to stop on a lucky interval.
+                # Check the precision less and less often: each check takes time, and is a chance to
+                # stop on an interval that is narrow by luck.
                 next_look += next_look // 2
                 if self._precise(runs):
                     return runs[-1], "precision"
@@ -96,7 +97,7 @@ class Sampler:
                 return runs[-1], "time"
 
     def interleave(self, jobs: list[Job], progress: Progress) -> None:
-        """One set of each job in turn, forwards then backwards, so that all meet the same noise."""
+        """Runs one set of each job in turn, forwards then backwards, so all meet equal noise."""
         if self.target.in_guest:
             # A guest has no noise, and each run starts from the same state.
             for job in jobs:

@@ -1,4 +1,4 @@
-"""From what the user typed (names, globs, files) to snippets."""
+"""Resolves what the user typed (names, globs, files) to snippets."""
 
 import difflib
 from collections import defaultdict
@@ -28,7 +28,10 @@ def files_among(words: Sequence[str]) -> list[SnippetFile]:
 def select(
     words: Sequence[str], files: list[SnippetFile], known: list[Snippet], as_written: bool = False
 ) -> list[Snippet]:
-    """A word's snippets come by name, or with `as_written` in the order of the user's source."""
+    """Returns the snippets that the words name.
+
+    Each word's matches are sorted by name, or with `as_written` in the order of the user's source.
+    """
     modules = {file.path: file.module for file in files}
     known = sorted(known, key=lambda snippet: snippet.name)
     if as_written:
@@ -82,7 +85,8 @@ def variants(
         )
     snippets = list(dict.fromkeys((job.module, job.snippet) for job in jobs))
     shared_names = len({name for _, name in snippets}) < len(snippets)
-    # A file with one snippet is a baseline for anything, whatever it is called.
+    # Several files are paired by snippet name, unless the first has just one snippet. That one is
+    # then the baseline for all the others.
     whole_files = len(files) > 1 and sum(module == files[0].module for module, _ in snippets) > 1
     if shared_names or whole_files:
         return _paired_by_name(jobs, params_given)

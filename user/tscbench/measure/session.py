@@ -1,4 +1,4 @@
-"""A collector for the length of one request."""
+"""Starts a collector for one request, and cleans up after it."""
 
 import signal
 import subprocess
@@ -20,11 +20,11 @@ from tscbench.targets.launchers import Launch
 class Observer:
     """What the caller wants to see of a measurement. By default, nothing until the end."""
 
-    # Gets a label, and the share of the work that is done.
+    # This is called with a label and the share of the work that is done.
     progress: Callable[[str, float], None] = lambda label, share: None
-    # Gets what was measured before an error or Ctrl-C, if anything was.
+    # This is called after an error or Ctrl-C, if anything had been measured by then.
     cut_short: Callable[[Recording], object] = lambda recording: None
-    # Where the snippets' and a probed command's own output goes. None is our standard error.
+    # Where the output of snippets and of a probed command goes. None means our standard error.
     stderr: int | None = subprocess.DEVNULL
     # Keeps every raw sample in memory, and not only those that the analysis needs.
     all_samples: bool = False
@@ -57,7 +57,7 @@ def _deferring_interrupts(collector: Collector) -> Iterator[None]:
 
 @contextmanager
 def connect(launch: Launch, observer: Observer, output: Path | None = None) -> Iterator[Collector]:
-    """Afterwards the collector's recording is complete, and nothing is left running or loaded."""
+    """Yields a started collector. On exit its recording is complete, and all is cleaned up."""
     recording = Recording(all_samples=observer.all_samples)
     try:
         with (

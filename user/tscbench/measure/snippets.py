@@ -46,7 +46,10 @@ def _progress(observer: Observer, job: Job, index: int, count: int) -> Progress:
 
 
 def _in_turn(sampler: Sampler, jobs: list[Job], optional: set[str], observer: Observer) -> None:
-    """An optional snippet, which only a glob named, is left out if it does not suit the context."""
+    """Measures the jobs one after another.
+
+    A snippet in `optional`, which only a glob named, is left out if it does not suit the context.
+    """
     left_out: set[str] = set()
     for index, job in enumerate(jobs):
         name = job.full_name

@@ -1,1 +1,1 @@
-"""What the other parts say to each other: requests, records, identities and units."""
+"""The data types that the other packages share: requests, records, identities and units."""

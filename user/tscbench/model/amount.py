@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Amount:
-    """The larger of a share of a baseline and a figure in its unit."""
+    """A threshold or limit: a share of a baseline or an absolute figure, whichever is larger."""
 
     share: float = 0
     absolute: float = 0

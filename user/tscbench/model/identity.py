@@ -1,16 +1,16 @@
-"""What tells one result from another."""
+"""The fields that distinguish one result from another."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
 class Subject:
-    """What the results of a sweep have in common."""
+    """An identity without its param, which is what the results of a sweep have in common."""
 
     snippet: str
     method: str
     context: str
-    # None for a probe on every CPU, and in other tools' logs.
+    # This is None for a probe on every CPU, and in other tools' logs.
     cpu: int | None
     batch: int
     cache: str

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Interval:
-    """A figure and the ends of its 95% interval. None is unknown."""
+    """A figure and the ends of its 95% interval. None means unknown."""
 
     value: float | None = None
     low: float | None = None

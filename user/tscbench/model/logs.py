@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tscbench.model.unit import Unit
 
-# As the paper words them.
+# The label of each total in the log, as Paoloni's paper words it.
 TOTALS = {
     "spurious_minimums": "total number of spurious min values",
     "total_variance": "total variance",
@@ -28,7 +28,7 @@ class Row(NamedTuple):
 @dataclass
 class PaoloniRun:
     rows: list[Row] = field(default_factory=list)
-    # Those that were printed, by the keys of TOTALS.
+    # The totals that the log printed, under the keys of TOTALS.
     totals: dict[str, int] = field(default_factory=dict)
 
 
@@ -40,7 +40,7 @@ class Loop:
     step: int
     ticks: float
     ns: float
-    # None in the short form, whose ticks are rounded down.
+    # This is None for time_bench's short form of line, which also rounds the ticks down.
     calls: int | None
 
 
@@ -55,6 +55,6 @@ class Column:
 class Log:
     runs: list[PaoloniRun] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
-    # With several, it is a table that has no evident column of samples.
+    # There are several columns only if it is not evident which one holds the samples.
     columns: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What the records of one result file add up to."""
+"""Gathers the records of one result file into runs."""
 
 from array import array
 from dataclasses import dataclass, field
@@ -18,11 +18,11 @@ _ticks_decoder = msgspec.json.Decoder(list[records.Ticks])
 class Run:
     start: records.RunStart
     ensembles: list[records.Ensemble] = field(default_factory=list)
-    # By CPU.
+    # The raw samples, keyed by CPU.
     samples: dict[int, "array[int]"] = field(default_factory=dict)
     reports: list[records.Report] = field(default_factory=list)
     counts: list[records.Counts] = field(default_factory=list)
-    # By CPU and counter.
+    # The events in each sample, keyed by CPU and counter name.
     sample_counts: dict[tuple[int, str], "array[int]"] = field(default_factory=dict)
     uncounted: list[records.Uncounted] = field(default_factory=list)
     command_status: int | None = None
@@ -66,7 +66,7 @@ class Recording:
     is_calibration: bool = False
     variants: list[list[Job | None]] = field(default_factory=list)
     closed: bool = False
-    # Where a file that was cut short ends.
+    # If the file was cut short, this is the number of the line where it ends.
     last_line: int | None = field(default=None, compare=False)
     all_samples: bool = False
 
@@ -85,7 +85,7 @@ class Recording:
         return any(run.of_role("snippet") for run in self.trusted_runs())
 
     def trusted_runs(self) -> list[Run]:
-        """A run that fails casts doubt on the earlier runs of the same job."""
+        """Leaves out every run of a job that failed, since a failure casts doubt on them all."""
         failed = {run.job for run in self.runs.values() if run.failure}
         return [run for run in self.runs.values() if run.job not in failed]
 

@@ -47,17 +47,17 @@ class Machine(Tagged):
 
 
 class Facts(Tagged):
-    """The machine's settings, as the kernel spells them."""
+    """The machine's settings, as raw text from the kernel's files."""
 
-    # By path. What is in neither does not exist.
+    # Both are keyed by path. A file that is in neither does not exist.
     files: dict[str, str] = {}
     unreadable: dict[str, str] = {}
-    # Selected options, less CONFIG_; None if the configuration was not found.
+    # Selected kernel options, without the CONFIG_ prefix; None if no configuration was found.
     config: dict[str, str] | None = None
 
 
 class Compiler(Tagged):
-    """What built the user's snippet files for user mode."""
+    """The compiler that built the user's snippet files for user mode."""
 
     version: str
 
@@ -67,7 +67,8 @@ class GuestFacts(Tagged, tag="guest"):
 
     cpu_model: str
     qemu: str
-    # Why it was booted afresh and took its run lines over a serial port, if it was.
+    # Why a saved guest could not be used, or None if one was. An unsaved guest takes its run lines
+    # over a serial port, so its counts may not repeat.
     unsaved: str | None = None
 
 
@@ -79,7 +80,7 @@ class Snippet(Tagged):
     param_min: int
     param_max: int
     contexts: str = ""
-    # It rises from the top of a source file down.
+    # Sorting by this puts the snippets of a source file in the order that they were written.
     position: int = 0
 
     @property
@@ -131,12 +132,12 @@ class Ensemble(Tagged):
     squares: Digits
     inlier_sum: Digits
     inlier_squares: Digits
-    # As objects the bins would take ten times the room of their text.
+    # This stays undecoded, because Python objects would take ten times the memory of the text.
     histogram: msgspec.Raw
-    # None is the run's CPU.
+    # None means the CPU that the run's RunStart names.
     cpu: int | None = None
     placement: Index = 0
-    # The samples that an interrupt hit, and their ticks. None where nobody counted.
+    # How many samples an interrupt hit (None if that was not watched), and their total ticks.
     interrupted: Annotated[int, msgspec.Meta(ge=0, le=2**62)] | None = None
     interrupted_sum: Annotated[int, msgspec.Meta(ge=0)] = 0
 
@@ -145,20 +146,20 @@ class Ensemble(Tagged):
         return int(self.inlier_sum) / self.inliers
 
     def bins(self) -> list[tuple[int, int]]:
-        """Ticks and count. Raises ValueError."""
+        """Decodes the histogram into (ticks, count) pairs. Raises ValueError."""
         return _bins_decoder.decode(self.histogram)
 
 
 class Samples(Tagged):
     run: int
     round: int
-    # Decoded only if they are to be kept.
+    # The samples are decoded only if the recording keeps them.
     ticks: msgspec.Raw
     cpu: int | None = None
 
 
 class Counts(Ensemble):
-    """A counter's events in each sample of the ensemble of the same place."""
+    """An ensemble whose values are a counter's events in each sample, in place of ticks."""
 
     counter: str = ""
 
@@ -171,7 +172,7 @@ class SampleCounts(Tagged, tag="sample_counts"):
 
 
 class Uncounted(Tagged):
-    """Any counts of this counter in this run and on this CPU are void."""
+    """Says that a counter failed, so that its counts in this run and on this CPU are void."""
 
     run: int
     cpu: int
@@ -181,7 +182,7 @@ class Uncounted(Tagged):
 
 
 class Report(Tagged):
-    """About one CPU's part of a run. None is unknown."""
+    """What happened during one CPU's part of a run. None means unknown."""
 
     run: int
     cpu: int
@@ -197,7 +198,7 @@ class Report(Tagged):
 
 
 class Command(Tagged):
-    """How the command of the latest run ended, if it did by itself."""
+    """The exit status of the latest run's probed command, if the command ended by itself."""
 
     status: int
 
@@ -209,7 +210,7 @@ class RunEnd(Tagged, tag="run_end"):
 
 
 class Stop(Tagged):
-    """Why no further run of this one's identity followed."""
+    """Why sampling stopped after this run, which is the last one for its result."""
 
     run: int
     reason: StopReason
@@ -230,9 +231,9 @@ class Job(msgspec.Struct, frozen=True):
 
 
 class Variants(Tagged):
-    """These were interleaved, to be compared with the first."""
+    """Jobs that were interleaved, so that each can be compared with the first."""
 
-    # None stands for a file that lacks this snippet.
+    # An entry is None where one of the compared source files lacks the snippet.
     jobs: list[Job | None]
 
 

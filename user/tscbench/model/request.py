@@ -1,4 +1,7 @@
-"""What can be asked for. Each request's Options has the same settings as Python's keywords."""
+"""The requests and their settings.
+
+Each request has an Options class, which types the same settings as keywords of the Python API.
+"""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +23,7 @@ DEFAULT_CPU_MODEL = "EPYC-v1"
 _CONTEXTS = "irq-off|preempt-off|softirq|task"
 
 File = str | PathLike[str]
-# As for the flag, as in "64..4Kx2", or as numbers.
+# Either the text that the flag takes, such as "64..4Kx2", or plain numbers.
 Numbers = int | str | Iterable[int | str]
 
 
@@ -89,7 +92,7 @@ class MeasuringRequest(TargetRequest):
     )
 
     def __post_init__(self) -> None:
-        """The engine would refuse this too, but only after a build and a boot."""
+        """Refuses too many raw samples. The engine would too, but after a build and a boot."""
         count = (self.ensembles or 1) * (self.samples or 1) * max(len(self.cpu), 1)
         if self.raw and count > MOST_RAW_SAMPLES:
             raise UsageError(

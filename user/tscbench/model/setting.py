@@ -1,4 +1,4 @@
-"""A setting is a field of a request, and gives a flag, a keyword and their limits."""
+"""A setting is a field of a request. It defines a flag, a Python keyword and their limits."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -14,12 +14,13 @@ RunLine = dict[str, object]
 class Setting:
     # Checks a value, and gives it in the field's type. Raises ValueError.
     read: Callable[[object], object]
-    # What stands for the value in --help: a word, or choices with | between. A switch has none.
+    # The value's placeholder in --help: a word, or choices with | between. It is empty for a
+    # switch.
     metavar: str
     help: str
     repeatable: bool
     short_flag: str | None
-    # The engine has a setting of this name, and gets the value as it is.
+    # If true, the value goes into the run line unchanged, under the setting's own name.
     in_run_line: bool
 
 
@@ -49,7 +50,7 @@ class Request:
 
     @classmethod
     def of(cls, given: Mapping[str, object], **arguments: Any) -> Self:
-        """From settings as a user gives them, where None leaves the default."""
+        """Builds a request from a user's unchecked settings. None leaves the default."""
         settings = cls.settings()
         for name, value in given.items():
             if name not in settings:

@@ -18,17 +18,17 @@ class Unit(StrEnum):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it is counted, so that no noise can move it."""
+        """Whether costs in this unit are counted and not timed, so that they have no noise."""
         return self is Unit.INSTRUCTIONS
 
     @property
     def gross(self) -> "Unit":
-        """The unit of the samples behind such a cost."""
+        """The unit of the raw samples from which a cost in this unit is derived."""
         return Unit.TICKS if self is Unit.CYCLES else self
 
     @property
     def nanoseconds(self) -> float | None:
-        """Its length, if it is a unit of time."""
+        """The unit's length in nanoseconds, or None if it is not a unit of time."""
         return {Unit.NS: 1, Unit.US: 1e3, Unit.MS: 1e6, Unit.S: 1e9}.get(self)
 
     @property

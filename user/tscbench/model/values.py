@@ -21,7 +21,10 @@ _SCALES = {"": 1, "k": 2**10, "K": 2**10, "M": 2**20, "G": 2**30}
 
 
 def _several(given: object, most: int | None = None) -> list[object]:
-    """One thing or many. Of too many it gives just enough to show that."""
+    """Makes a list of one value or of an iterable.
+
+    It stops one item past `most`, so that the caller can refuse a huge iterable cheaply.
+    """
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return [given]
     return list(islice(given, most and most + 1))
@@ -75,7 +78,7 @@ def seconds(given: object) -> float:
 
 
 def matching(pattern: str, complaint: str) -> Callable[[object], str]:
-    """The complaint has {} where the bad value goes."""
+    """Makes a reader for text that fits the pattern. The bad value replaces {} in `complaint`."""
 
     def read(given: object) -> str:
         if not re.fullmatch(pattern, str(given), re.ASCII):

@@ -11,7 +11,7 @@ from tscbench.analysis.findings.modes import infer_step
 from tscbench.analysis.summary import Result, Summary
 
 _TAIL = 0.001
-# Over this ratio of longest to shortest, bars widen geometrically.
+# If the longest sample is over this many times the shortest, the bars widen geometrically.
 _WIDE = 8
 
 
@@ -33,7 +33,7 @@ def bars_of(result: Result, summary: Summary, most: int) -> Bars | None:
 
 
 def _divide(histogram: Histogram, step: float, most: int) -> Bars:
-    """Every bar spans whole steps, or a coarse clock would draw a comb."""
+    """Makes every bar span whole TSC steps, or a coarse TSC would leave some bars empty."""
     first = round(float(histogram.values[0]) / step)
     last = round(histogram.quantile(1 - _TAIL) / step) + 1
     geometric = last - first > most and first > 0 and last > _WIDE * first

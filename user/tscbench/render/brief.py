@@ -8,12 +8,12 @@ from tscbench.render.results import decimals_for, sweeps, what_is_timed
 from tscbench.render.text import PARTIAL, UNAVAILABLE, bounds_of, number, table, target_line
 from tscbench.words import each_kind_once
 
-# Warnings and findings together. With the heading and the table, one result then fits 8 lines.
+# This limits warnings and findings together, so that one result fits 8 lines with its table.
 _NOTES_A_RESULT = 4
 
 
 def _cells(result: Result, in_ticks: bool) -> dict[str, str]:
-    """By heading. A cell that says nothing is left out."""
+    """Returns a result's cells, keyed by column heading. Columns that do not apply are left out."""
     decimals = decimals_for(result)
     unit, cost = (Unit.TICKS, result.cost.ticks) if in_ticks else (result.unit, result.cost.net)
     bounds = UNAVAILABLE if cost.low is None else bounds_of(cost, decimals) or "exact"
@@ -30,7 +30,7 @@ def _cells(result: Result, in_ticks: bool) -> dict[str, str]:
 
 def _costs(summary: Summary) -> list[str]:
     costs = [result.cost for result in summary.results]
-    # As on an emulated CPU, which has no core cycles.
+    # Fall back to ticks if no cost is known in core cycles, as on an emulated CPU.
     in_ticks = all(cost.net.value is None and cost.ticks.value is not None for cost in costs)
     subject = "function" if summary.results and summary.results[0].probe else "snippet"
     rows = [{subject: label} | _cells(one, in_ticks) for label, one in named(summary.results)]
@@ -59,7 +59,7 @@ def notes(summary: Summary) -> tuple[list[str], list[str]]:
         (label, finding.text)
         for label, one in results
         for finding in one.findings
-        # A warning gives the range of a cost that varies with addresses.
+        # If the cost varies with addresses, a warning already gives its range, so skip the modes.
         if finding.surprising and not (finding.kind == "modes" and one.cost.notable_spreads)
     )
     if len(warnings) > room:

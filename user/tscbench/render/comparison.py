@@ -1,4 +1,4 @@
-"""A comparison in words and cells, and as a table that fits a commit message."""
+"""Renders a comparison as sentences and cells, and as a table that fits a commit message."""
 
 import textwrap
 from collections import Counter
@@ -61,12 +61,15 @@ def pair_labels(comparison: Comparison) -> list[str]:
 
 
 def tables(comparison: Comparison) -> list[tuple[str, list[list[str]], str]]:
-    """For each variant: a title, rows of HEADINGS and then the two intervals, and the mean."""
+    """Returns a title, rows and a line with the geometric mean for each table.
+
+    A row has the cells of HEADINGS, followed by the intervals of the change and of the percentage.
+    """
     exact, sides = comparison.unit.is_exact, comparison.sides
     named = list(zip(pair_labels(comparison), comparison.pairs, strict=True))
     variants = comparison.variants
     found = []
-    # Within a run, the labels name the variants.
+    # Each compared file gets a table. The variants of one run share one, as their labels differ.
     for shown in [[variant] for variant in variants] if sides else [variants]:
         rows = [
             [label, *_costs(pair, exact), pair.verdict, *_bounds(pair, exact)]
@@ -102,7 +105,7 @@ def headline(comparison: Comparison) -> str:
 
 
 def remarks(comparison: Comparison) -> list[str]:
-    """All that follows the tables, a paragraph each."""
+    """Returns the paragraphs that follow the tables."""
     found = []
     names = labels([identity for identity, _ in comparison.anovas])
     for name, (_, test) in zip(names, comparison.anovas, strict=True):
@@ -111,7 +114,8 @@ def remarks(comparison: Comparison) -> list[str]:
             f"ANOVA over the variants of {name}: F({test.between_freedom}, "
             f"{test.within_freedom}) = {f}, p = {test.p:.2g}"
         )
-    # Beside the paired ones, so that a label says what keeps them apart.
+    # Label the unpaired results together with the paired ones, so that each label shows the setting
+    # that kept it from pairing.
     identities = [one for _, one in comparison.unpaired] + [p.baseline for p in comparison.pairs]
     names = labels([replace(identity, module="") for identity in identities])
     for place in dict.fromkeys(place for place, _ in comparison.unpaired):
@@ -149,7 +153,7 @@ def _wrap(text: str) -> list[str]:
 
 
 def _lay_out(rows: list[list[str]], longest_name: int, aligned_bounds: bool) -> list[str]:
-    """A longer name gets a line of its own."""
+    """Formats the table. A name longer than `longest_name` gets a line of its own."""
     cells = [HEADINGS]
     for row in rows:
         cells.append([row[0] * (len(row[0]) <= longest_name), *row[1:6]])

@@ -13,7 +13,7 @@ _WIDTH = 80
 @dataclass(frozen=True)
 class Diagnosis:
     machine: str
-    # The one that the findings are about, and the one that `run` would take.
+    # `cpu` is the CPU that the findings are about. `best_cpu` is the one that `run` would take.
     cpu: int
     best_cpu: int
     findings: list[Finding]

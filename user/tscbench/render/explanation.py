@@ -1,4 +1,4 @@
-"""Each result's distribution, drawn in the terminal, and what there is to notice."""
+"""Draws each result's distribution in the terminal, and lists its findings."""
 
 import math
 import textwrap
@@ -34,7 +34,7 @@ def _drawing(result: Result, summary: Summary) -> list[str]:
         else [""]
         for span, count in zip(spans, counts, strict=True)
     ]
-    # One empty row stands for any gap.
+    # Collapse each run of empty bars into one blank row.
     rows = [row for row, after in pairwise([*rows, [""]]) if row[0] or after[0]]
     return [f"  {line}".rstrip() for line in table(rows, left=(2,))]
 

@@ -10,7 +10,7 @@ _SETTINGS = ("method", "context", "cpu", "batch", "cache")
 
 
 def labels(identities: list[Identity]) -> list[str]:
-    """Each name with as much of its identity as tells it from the others."""
+    """Labels each identity with its snippet's name, and the settings that set it apart."""
     modules = Counter(name for name, _ in {(one.snippet, one.module) for one in identities})
     swept = {one.snippet for one in identities if one.param}
     varying = [key for key in _SETTINGS if len({getattr(one, key) for one in identities}) > 1]
@@ -31,7 +31,7 @@ def setting(identity: Identity, key: str) -> str:
 
 
 def at_most(result: Result) -> str:
-    """What stands before a cost that cannot be told from an empty window's."""
+    """Returns the prefix for a cost that is too small to tell from an empty window's."""
     return "at most " * result.cost.at_most
 
 

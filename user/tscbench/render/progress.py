@@ -12,7 +12,7 @@ _REDRAW_SECONDS = 0.25
 
 
 class ProgressBar:
-    """Drawn only when told, as a thread of its own would disturb the measurement."""
+    """Redraws only in show(), because a refresh thread would disturb the measurement."""
 
     def __init__(self) -> None:
         self._next_drawing = time.monotonic() + _DELAY_SECONDS

@@ -16,7 +16,7 @@ TOTALS_HEADINGS = ["spurious", "total var", "max dev", "var of var", "var of min
 
 
 def printable(text: str) -> str:
-    """Keeps a file's or a snippet's text from steering the terminal."""
+    """Replaces control characters, so that a file or a snippet cannot send terminal escapes."""
     return "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
 
 

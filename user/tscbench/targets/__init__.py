@@ -1,1 +1,1 @@
-"""Building, loading and running: all that starts another program."""
+"""Builds, loads and runs things. All code that starts another program is here."""

@@ -21,7 +21,7 @@ def kbuild(kernel: Kernel, folder: Path, *arguments: str, failure: str) -> str:
 
 
 def fingerprint(kernel: Kernel) -> str:
-    """Changes with anything that the module is built from."""
+    """Returns a cache key that changes with anything that the module is built from."""
     symbols = kernel.headers / "Module.symvers"
     if not symbols.exists():
         raise TscbenchError(f"{symbols} is missing; run 'make modules' in that tree")

@@ -1,4 +1,4 @@
-"""Keeps what snippet files were built into, while all that the compiler read stays the same."""
+"""Caches built snippet files, and reuses them while the compiler's inputs are unchanged."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ from tscbench.targets import cache, tools
 
 _MOST_BYTES = 256 << 20
 _BUILD_VARIABLES = re.compile(r"K\w+FLAGS|C?PATH|C_INCLUDE_PATH|LLVM|CROSS_COMPILE")
-# The assembler reads these files, and the compiler does not list them.
+# These directives make the assembler read files that the compiler does not list as dependencies.
 _EMBEDS, _INCLUDES = (re.compile(word, re.I) for word in (rb"\.incbin\b", rb"\.include\b"))
 
 
@@ -31,14 +31,14 @@ def _digest(content: bytes) -> bytes:
 
 
 def _content(path: Path) -> bytes:
-    """Of a folder, the names of its headers: a new one may hide one that was read before."""
+    """Returns a file's bytes, or a folder's header names, as a new header may shadow another."""
     if path.is_dir():
         return b"/".join(sorted(os.fsencode(header.name) for header in path.glob("*.h")))
     return path.read_bytes()
 
 
 def _inputs(folder: Path, read: list[Path], start: float) -> dict[str, bytes] | None:
-    """None if they may not be all that the build depends on."""
+    """Digests the build's inputs. Returns None if the build may depend on anything else."""
     own = {path for path in read if path.is_relative_to(folder)}
     beside = {path.parent for path in own} - {folder}
     contents = {path: _content(path) for path in [*read, *beside]}
@@ -79,7 +79,10 @@ def reuse_or_make(
     products: list[Path],
     make: Callable[[], tuple[str, list[Path]]],
 ) -> None:
-    """`make` gives the compiler's warnings, which are shown each time, and the files it read."""
+    """Restores the products from the cache, or else calls `make` and caches them.
+
+    `make` returns the compiler's warnings, which are shown again on reuse, and the files it read.
+    """
     variables = sorted(item for item in os.environ.items() if _BUILD_VARIABLES.fullmatch(item[0]))
     key = repr([recipe, variables, [_digest(_content(source)) for source in sources]])
     entry = cache.root() / "snippets" / _digest(key.encode()).hex()
@@ -92,7 +95,7 @@ def reuse_or_make(
     start = time.time()
     warnings, read = make()
     tools.relay(warnings)
-    # A build that cannot be kept is still good.
+    # A failure to cache the build must not fail the build.
     with suppress(OSError, ValueError):
         if read and (inputs := _inputs(folder, [*sources, *read], start)):
             _store(entry, _Build(inputs, [path.read_bytes() for path in products], warnings))

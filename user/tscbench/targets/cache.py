@@ -17,7 +17,7 @@ def root() -> Path:
 
 
 def entry(name: str, fill: Callable[[Path], None]) -> Path:
-    """The folder of that name, filled once, even among several processes."""
+    """Returns the cache folder of that name. `fill` runs once, even among several processes."""
     folder = root() / name
     complete = folder / ".complete"
     if complete.exists():
@@ -34,14 +34,14 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def trim(folder: Path, most_bytes: int) -> None:
-    """Keeps the files that were used last. Other commands may be trimming too."""
+    """Deletes the least recently used files. Other processes may be trimming at the same time."""
     files = []
     for path in folder.iterdir():
         with suppress(FileNotFoundError):
             files.append((path.stat(), path))
     total = 0
     for status, path in sorted(files, key=lambda file: file[0].st_mtime_ns, reverse=True):
-        # Holes take no room.
+        # Saved guests are sparse files, so count only the blocks that are in use.
         total += min(status.st_size, status.st_blocks * 512)
         if total > most_bytes:
             path.unlink(missing_ok=True)

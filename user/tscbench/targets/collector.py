@@ -11,13 +11,13 @@ from tscbench.model.setting import RunLine
 from tscbench.targets import tools
 from tscbench.targets.link import SECONDS_TO_START, Channel
 
-# The collector's own time-out, which knows more, should come first.
+# We wait this much longer than the collector's own time-out, whose message is more precise.
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.1
 
 
 class UnsuitedSnippet(TscbenchError):
-    """Its needs rule out this context or machine; other snippets may still run."""
+    """The snippet cannot run in this context or on this machine. Other snippets still may."""
 
 
 class Collector:
@@ -31,9 +31,9 @@ class Collector:
         self._timeout = timeout
         self.recording = recording
         self.snippets: list[Snippet] = []
-        # A signal handler may set this. A line is then never half recorded.
+        # A signal handler sets this instead of raising, so that no line is left half recorded.
         self.interrupted = False
-        self._last_moment: float | None = None
+        self._wind_down_deadline: float | None = None
 
     def start(self) -> None:
         self._read_until(records.Ready, SECONDS_TO_START, "the collector did not start")
@@ -102,10 +102,10 @@ class Collector:
             raise (UnsuitedSnippet if refusal.unsuited else TscbenchError)(refusal.message)
 
     def _wind_down(self) -> None:
-        """Reads on for a moment, as the collector still has samples to hand over."""
-        if self._last_moment is None:
-            self._last_moment = time.monotonic() + _GRACE_SECONDS * self._link.interrupt()
-        if time.monotonic() >= self._last_moment:
+        """Raises KeyboardInterrupt once the collector has had time to hand over its samples."""
+        if self._wind_down_deadline is None:
+            self._wind_down_deadline = time.monotonic() + _GRACE_SECONDS * self._link.interrupt()
+        if time.monotonic() >= self._wind_down_deadline:
             raise KeyboardInterrupt
 
     def _receive(self, seconds: float, complaint: str) -> bytes:

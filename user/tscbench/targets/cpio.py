@@ -5,7 +5,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-# By path in the guest: a file of this machine, or the content itself.
+# Maps each path in the guest to a file on the host, or to the content itself.
 Files = Mapping[str, Path | bytes]
 
 

@@ -15,7 +15,7 @@ def sources() -> Path:
 
 
 def symbols(release: str) -> Path | None:
-    """Module.symvers, if these very sources are installed for that kernel."""
+    """Returns DKMS's Module.symvers for that kernel, if it was built from our current sources."""
     path = _TREE / f"kernel-{release}-{os.uname().machine}/Module.symvers"
     copies = ((ours, sources() / ours.relative_to(native.ROOT)) for ours in native.module_sources())
     current = path.exists() and path.resolve().is_relative_to(_TREE.resolve() / native.version())
@@ -37,13 +37,14 @@ def _require_dkms() -> None:
 
 
 def remove() -> list[str]:
-    """Every version, from every kernel. Returns the versions."""
+    """Removes every version from every kernel, and returns the versions."""
     _require_dkms()
     versions = _registered()
     for version in versions:
         failure = f"DKMS cannot remove tscbench {version}"
         said = tools.run("dkms", "remove", f"tscbench/{version}", "--all", failure=failure)
-        # It can fail and say that it did not, and is then lost without the sources.
+        # DKMS can report success and still keep the version. It then needs the sources for another
+        # attempt, so do not delete them.
         if version in _registered():
             raise TscbenchError(f"{failure}:\n{said}")
         shutil.rmtree(f"/usr/src/tscbench-{version}", ignore_errors=True)
@@ -51,7 +52,7 @@ def remove() -> list[str]:
 
 
 def install(release: str) -> None:
-    """In place of any other version."""
+    """Installs this version for that kernel, after removing all installed versions."""
     remove()
     shutil.rmtree(sources(), ignore_errors=True)
     native.copy_module_sources(sources())

@@ -1,4 +1,4 @@
-"""One collector to its client, though each run line goes to a fresh copy of a saved guest."""
+"""Sends each run line to a fresh copy of a saved guest."""
 
 import json
 import time
@@ -15,15 +15,18 @@ _FIRST_RUN = b'"run":1,'
 
 
 class FreshCopies:
-    """So a count does not depend on what the same command measured before it."""
+    """A Channel that looks like one collector, though every run has a guest of its own.
+
+    A count therefore does not depend on what the same command measured before it.
+    """
 
     def __init__(self, saved: SavedGuest) -> None:
-        """The guest has paused with its collector waiting for a line."""
+        """`saved` must have paused with its collector waiting for a run line."""
         self._saved, self._copy = saved, ExitStack()
         self._guest: Guest | None = None
         self._runs = 0
         self._lines = deque(saved.notes.output.splitlines(keepends=True))
-        # The guest's own calendar stands still.
+        # The guest's date is fixed, so put the host's time in the header.
         header = json.loads(self._lines.popleft()) | {"time": int(time.time())}
         self._lines.appendleft(json.dumps(header, separators=(",", ":")).encode() + b"\n")
         self._unfinished = b""
@@ -55,7 +58,7 @@ class FreshCopies:
         line = self._lines.popleft()
         if line == _READY:
             self._lines.clear()
-        # To every copy, its run is the first.
+        # Every copy numbers its run 1, so renumber the runs in sequence.
         return line.replace(_FIRST_RUN, b'"run":%d,' % self._runs, 1)
 
     def interrupt(self) -> bool:

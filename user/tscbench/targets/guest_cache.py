@@ -1,4 +1,4 @@
-"""The files of saved guests: the memory, with holes; our notes; their size and a checksum.
+"""Stores saved guests. A file holds the sparse memory, the Notes, their size and a checksum.
 
 QEMU maps the memory from the file, so a copy starts without loading it.
 """
@@ -16,7 +16,7 @@ import msgspec
 
 from tscbench.targets import cache
 
-# For each folder. A name is FOLDER/FILE.
+# This limit applies to each folder of guests. A guest's name has the form FOLDER/FILE.
 MOST_BYTES = 2 << 30
 _TRAILER = struct.Struct("<QI")
 _PART_BYTES = 1 << 20
@@ -29,9 +29,9 @@ class Notes(msgspec.Struct):
     qemu: str
     # What the guest wrote to its link before it paused.
     output: bytes
-    # QEMU's state of all but the memory.
+    # QEMU's saved state, without the memory.
     devices: bytes
-    # The memory that is no hole.
+    # The ranges of the memory that hold data. The rest of it is holes.
     parts: list[Part] = []
 
 
@@ -70,7 +70,7 @@ def write(file: BinaryIO, memory: BinaryIO, notes: Notes) -> None:
 
 
 def read_notes(file: BinaryIO) -> tuple[Notes, int]:
-    """And the checksum."""
+    """Returns the notes and the stored checksum."""
     end = file.seek(-_TRAILER.size, os.SEEK_END)
     size, checksum = _TRAILER.unpack(file.read())
     file.seek(end - size)
@@ -78,7 +78,7 @@ def read_notes(file: BinaryIO) -> tuple[Notes, int]:
 
 
 def _open_if_whole(path: Path) -> tuple[BinaryIO, Notes] | None:
-    """QEMU would run a damaged guest, and its counts would be wrong."""
+    """Verifies the checksum, since QEMU would run a damaged guest and give wrong counts."""
     with suppress(OSError, ValueError, OverflowError, msgspec.DecodeError), path.open("rb") as file:
         notes, checksum = read_notes(file)
         if checksum == _checksum(file, notes):
@@ -88,7 +88,7 @@ def _open_if_whole(path: Path) -> tuple[BinaryIO, Notes] | None:
 
 
 def path_of(file: BinaryIO) -> Path:
-    """It leads to an open file that has no name, from another process too."""
+    """Returns a path by which another process can open this file, even if it has no name."""
     return Path(f"/proc/{os.getpid()}/fd/{file.fileno()}")
 
 
@@ -102,7 +102,8 @@ def open_or_make(name: str, make: Callable[[BinaryIO], None]) -> tuple[BinaryIO,
     if found := _open_if_whole(path):
         return found
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Whoever holds the lock fills the file. One that died leaves a file that is not whole.
+    # The process that holds the lock fills the file. If it dies, the next one finds a bad checksum
+    # and starts again.
     with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (found := _open_if_whole(path_of(file))):

@@ -1,4 +1,4 @@
-"""Makes a snippet file of instructions from the command line."""
+"""Turns the instructions given with --asm into a snippet file."""
 
 import re
 import sys
@@ -9,7 +9,8 @@ from tscbench.targets.snippet_files import c_string
 
 MOST_STATEMENTS = 100_000
 _SCRATCH = ["rcx", "rdx", "rdi", "r8", "r9", "r10", "r11"]
-# Saving one of these costs instructions in a batch, so only those that the text may change.
+# Saving one of these registers costs instructions in a batch, so each is declared as clobbered only
+# if the text matches its pattern.
 _SAVED = {
     "rbx": r"%[re]?b[xlh]|cpuid|getsec|encl[suv]",
     "rbp": r"%[re]?bp|enter|leave",
@@ -52,7 +53,7 @@ def write(texts: tuple[str, ...], repeat: int, folder: Path) -> Path:
             raise TscbenchError(
                 f"--repeat {repeat} makes over {MOST_STATEMENTS} statements; repeat fewer times"
             )
-        # In an asm template these four characters mean something.
+        # Escape the four characters that are special in an asm template.
         literal = re.sub(r"[%{|}]", r"%\g<0>", text)
         saved = [
             name for name, uses in _SAVED.items() if re.search(f"{uses}|{_RAW_BYTES}", text, re.I)

@@ -13,18 +13,18 @@ _TO_BOOT = (
     "SYSFS", "DEVTMPFS", "TTY", "PRINTK", "SERIAL_8250", "SERIAL_8250_CONSOLE",
 )  # fmt: skip
 _TO_PROBE = ("KPROBES", "KRETPROBES", "KALLSYMS")
-_IN_THE_WAY = ("MODULE_SIG_FORCE", "TRIM_UNUSED_KSYMS")
+_MUST_BE_OFF = ("MODULE_SIG_FORCE", "TRIM_UNUSED_KSYMS")
 _SERIAL_PORTS = 2
 
 
 def check_options(kernel: Kernel, probing: bool) -> None:
-    """For the vm target."""
+    """Refuses a kernel whose configuration does not suit the vm target."""
     options = kernel.options()
-    # The guest runs this machine's collector.
+    # The guest runs the host's collector, so its kernel must have the same word size.
     width = "X86_64" if sys.maxsize > 2**32 else "X86_32"
     needed = (width, *_TO_BOOT, *(_TO_PROBE if probing else ()))
     changes = [f"CONFIG_{name}=y" for name in needed if options.get(name) != "y"]
-    changes += [f"CONFIG_{name}=n" for name in _IN_THE_WAY if name in options]
+    changes += [f"CONFIG_{name}=n" for name in _MUST_BE_OFF if name in options]
     changes += [
         f"CONFIG_{name}={_SERIAL_PORTS}"
         for name in ("SERIAL_8250_NR_UARTS", "SERIAL_8250_RUNTIME_UARTS")
@@ -38,7 +38,7 @@ def check_options(kernel: Kernel, probing: bool) -> None:
 
 
 def inline_definition(kernel: Kernel, name: str) -> str | None:
-    """The header that has this as a macro or an inline function."""
+    """Returns the header that defines `name` as a macro or an inline function, if any does."""
     own = kernel.headers.resolve()
     # Debian keeps most headers in a folder that the flavours of a release share.
     shared = [

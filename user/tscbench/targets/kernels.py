@@ -13,7 +13,8 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 from tscbench.targets import cache, tools
 
-# Metapackages, less "linux-image-": exact versions come and go.
+# These name metapackages, without the "linux-image-" prefix, since exact versions leave the
+# archive.
 DEBIAN = {"6.1": "cloud-amd64", "6.12": "6.12-cloud-amd64", "6.12-rt": "6.12-rt-amd64"}
 DEFAULT = "6.12"
 _DECOMPRESSORS = {b"\x02\x21": "lz4", b"\x28\xb5": "zstd", b"\xfd7": "xz"}
@@ -24,7 +25,7 @@ class Kernel:
     release: str
     headers: Path
     image: Path
-    # For a guest that cannot run this machine's.
+    # The busybox to use if this kernel cannot run the host's, as on i386.
     busybox: Path | None = None
 
     @property
@@ -32,7 +33,7 @@ class Kernel:
         return self.headers / "include/config/auto.conf"
 
     def options(self) -> dict[str, str]:
-        """Less their CONFIG_."""
+        """Returns the kernel's configuration, without the CONFIG_ prefix on the names."""
         return dict(re.findall(r"^CONFIG_(\w+)=(.*)", self.config.read_text(), re.MULTILINE))
 
 
@@ -41,7 +42,7 @@ def running() -> Kernel:
 
 
 def find(name: str | None) -> Kernel:
-    """By short name, built tree or installed release."""
+    """Finds a kernel by its name in DEBIAN, the path of a built tree, or an installed release."""
     if name is None:
         return _debian(DEFAULT) if _cached(DEFAULT) or _on_debian_12() else running()
     if name in DEBIAN:
@@ -95,7 +96,7 @@ def unpacked_in(folder: Path) -> Kernel:
     return Kernel(release, folder / f"usr/src/linux-headers-{release}", image)
 
 
-def _needs(package: str, pattern: str, apt: Sequence[str]) -> list[str]:
+def _dependencies(package: str, pattern: str, apt: Sequence[str]) -> list[str]:
     listing = tools.run(
         "apt-cache", *apt, "show", "--no-all-versions", package,
         failure=f"apt does not know {package}; on Debian 12 run 'apt-get update', "
@@ -106,7 +107,7 @@ def _needs(package: str, pattern: str, apt: Sequence[str]) -> list[str]:
 
 
 def unpack_packages(names: Sequence[str], folder: Path, apt: Sequence[str] = ()) -> None:
-    """This needs no root, and keeps a kernel out of the boot menu."""
+    """Unpacks packages without installing them, which needs no root and adds no boot entry."""
     tools.run(
         "apt-get", *apt, "download", *names,
         cwd=folder, failure=f"cannot fetch {names[0]}; run 'apt-get update' and try again",
@@ -117,11 +118,14 @@ def unpack_packages(names: Sequence[str], folder: Path, apt: Sequence[str] = ())
 
 
 def download(flavour: str, folder: Path, apt: Sequence[str] = ()) -> None:
-    """`apt` may choose another architecture; the tools that build modules stay ours."""
-    image = _needs(f"linux-image-{flavour}", "linux-image-", apt)[0]
+    """Fetches a Debian kernel and its headers.
+
+    The options in `apt` may choose another architecture. The kbuild tools are always the host's.
+    """
+    image = _dependencies(f"linux-image-{flavour}", "linux-image-", apt)[0]
     headers = image.replace("-image-", "-headers-")
-    unpack_packages([image, headers, *_needs(headers, "linux-headers-", apt)], folder, apt)
-    unpack_packages(_needs(headers, "linux-kbuild-", apt), folder)
+    unpack_packages([image, headers, *_dependencies(headers, "linux-headers-", apt)], folder, apt)
+    unpack_packages(_dependencies(headers, "linux-kbuild-", apt), folder)
     shutil.rmtree(folder / "lib/modules")
     makefile = folder / f"usr/src/{headers}/Makefile"
     beside = "$(dir $(realpath $(lastword $(MAKEFILE_LIST)))).."

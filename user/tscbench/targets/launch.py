@@ -14,7 +14,7 @@ from tscbench.targets.target import KERNEL, TARGETS, USER, VM, Target
 
 
 def choose(request: TargetRequest) -> Target:
-    """Refuses what that target cannot do, before anything is built or booted."""
+    """Picks the target, and refuses what it cannot do before anything is built or booted."""
     for_a_guest = {"--kernel": request.kernel, "--cpu-model": request.cpu_model}
     guest_flags = [flag for flag, value in for_a_guest.items() if value is not None]
     probing = isinstance(request, ProbeRequest)

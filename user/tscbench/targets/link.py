@@ -1,4 +1,4 @@
-"""Lines to and from a process."""
+"""Exchanges lines with a child process over pipes."""
 
 import os
 import select
@@ -11,7 +11,7 @@ SECONDS_TO_START = 180
 
 
 class Channel(Protocol):
-    """What the conversation with a collector needs. Link has the meanings."""
+    """What Collector needs from a connection. The methods are documented in Link."""
 
     def send(self, line: str) -> None: ...
     def receive(self, seconds: float) -> bytes | None: ...
@@ -36,7 +36,7 @@ class Link:
             self._input.write(f"{line}\n".encode())
 
     def receive(self, seconds: float) -> bytes | None:
-        """Returns None after that much silence. Raises EOFError."""
+        """Returns the next line, or None after `seconds` of silence. Raises EOFError."""
         while not self._lines:
             if not select.select([self._output], [], [], seconds)[0]:
                 return None
@@ -64,7 +64,8 @@ class Link:
         return ""
 
     def close(self) -> None:
-        # First the snippets' teardowns get their chance. A hung kernel may never let go.
+        # Try SIGTERM first, so that the snippets' teardowns can run. Even the wait after SIGKILL
+        # has a limit, because a process that is stuck in the kernel may never exit.
         for end in (self._process.terminate, self._process.kill):
             end()
             with suppress(subprocess.TimeoutExpired):

@@ -12,7 +12,7 @@ from tscbench.errors import TscbenchError
 from tscbench.targets import build, dkms, kernels, signing, tools
 
 NAME = "tscbench"
-_SECONDS_TO_LET_GO = 3
+_SECONDS_TO_WAIT_FOR_USERS = 3
 
 
 def is_loaded() -> bool:
@@ -51,7 +51,7 @@ def load(path: Path, *parameters: str) -> None:
 
 def unload(name: str) -> None:
     # A cancelled run holds its snippet's module for a moment longer.
-    deadline = time.monotonic() + _SECONDS_TO_LET_GO
+    deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_USERS
     count = Path("/sys/module", name, "refcnt")
     while count.exists() and int(count.read_text()) and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -64,7 +64,7 @@ def loaded(path: Path, *parameters: str) -> Iterator[None]:
     try:
         yield
     finally:
-        # This must not hide the measurement, or the error that ended it.
+        # Only report a failed unload. Raising would hide the measurement, or an earlier error.
         try:
             unload(path.name.partition(".")[0])
         except TscbenchError as error:

@@ -42,7 +42,7 @@ class Monitor:
         return "{major}.{minor}.{micro}".format(**self._ask("query-version")["qemu"])
 
     def load_devices(self, devices: bytes) -> None:
-        """In a QEMU with the option -incoming defer."""
+        """Restores what devices() saved. QEMU must have been started with -incoming defer."""
         (self.guest.folder / "incoming").write_bytes(devices)
         self._ask("migrate-incoming", uri="exec:cat incoming")
         self.await_pause()
@@ -64,7 +64,7 @@ class Monitor:
             raise TscbenchError(f"the guest stopped:{self.guest.explain_silence()}")
 
     def devices(self) -> bytes:
-        """The state of all but the memory, which must be a shared file."""
+        """Returns the guest's state without its memory, which must be kept in a shared file."""
         os.mkfifo(self.guest.folder / "outgoing")
         self._ask("migrate-set-parameters", **{"max-bandwidth": 1 << 40})
         self._ask("migrate", uri="exec:cat >outgoing")

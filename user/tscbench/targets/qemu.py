@@ -29,7 +29,7 @@ _WITHOUT_CALIBRATIONS = "nolapic_timer no_timer_check tsc_early_khz=1000000"
 # The second serial port carries the script's input and output.
 OVER_PIPES = ("-chardev", "stdio,id=link,signal=off")
 
-# stty also drains the port.
+# The last stty waits for the serial port to drain, so that the reboot loses no output.
 _INIT = f"""#!/bin/busybox sh
 /bin/busybox mkdir -p /dev /proc /sys /tmp
 /bin/busybox --install -s /bin
@@ -54,7 +54,7 @@ class Hardware:
     model: str = "max"
     memory_mib: int = 1024
     disk: Path | None = None
-    # For the kernel's command line.
+    # These are added to the kernel's command line.
     parameters: str = ""
 
 
@@ -115,7 +115,7 @@ def machine_options(hardware: Hardware) -> list[str]:
         "-serial", "file:console", "-serial", "chardev:link",
     ]  # fmt: skip
     if hardware.icount:
-        # The date and the random numbers are the guest's only other view of the host.
+        # Fix the date and the random seed too, or the host could still affect the guest.
         words += ["-icount", "shift=0,sleep=off", "-rtc", "base=2024-01-01,clock=vm", "-seed", "1"]
     if hardware.disk:
         # Debian's cloud kernels have NVMe built in, and virtio only as modules.
@@ -126,7 +126,7 @@ def machine_options(hardware: Hardware) -> list[str]:
 
 
 def boot_options(kernel: Kernel, hardware: Hardware) -> list[str]:
-    """They name the file `initramfs` in QEMU's folder."""
+    """Returns the options that boot the kernel. They expect `initramfs` in QEMU's folder."""
     try:
         kernel.image.open("rb").close()
     except OSError as error:
@@ -147,7 +147,7 @@ def version() -> str:
 def start(
     options: Sequence[str], files: cpio.Files, descriptors: Sequence[int] = ()
 ) -> Iterator[Guest]:
-    """In a folder of its own that has these files, so that no option needs a path."""
+    """Starts QEMU in a temporary folder that holds `files`, so that no option needs a path."""
     with tempfile.TemporaryDirectory(prefix="tscbench-") as scratch:
         folder = Path(scratch)
         for name, source in files.items():
@@ -164,7 +164,7 @@ def start(
 
 @contextmanager
 def boot(kernel: Kernel, files: cpio.Files, script: str, hardware: Hardware) -> Iterator[Guest]:
-    """The guest ends with the script."""
+    """Boots a guest that runs the script and then exits."""
     options = [*machine_options(hardware), *boot_options(kernel, hardware), *OVER_PIPES]
     with start(options, {"initramfs": initramfs(kernel, files, script)}) as guest:
         yield guest

@@ -1,6 +1,6 @@
-"""A guest that has paused itself, kept in the cache, of which any number of copies can go on.
+"""A paused guest that is kept in the cache, from which any number of copies can be resumed.
 
-Its script pauses it with PAUSE, which in each copy prints the input that was given to that copy.
+The guest's script pauses it by running PAUSE. In a resumed copy, PAUSE prints that copy's input.
 Nothing else reaches a copy from the host, so under icount the same input has the same effect.
 """
 
@@ -19,13 +19,13 @@ from tscbench.targets.monitor import Monitor, monitored
 from tscbench.targets.qemu import Hardware
 
 PAUSE = "/tscbench-collect --pause-guest"
-# A pipe can be full, and the guest would see that as a slow port.
+# Output goes to a file, because a full pipe would slow the guest's port and change its counts.
 _INTO_A_FILE = ("-chardev", "file,id=link,path=output")
 # The guest pauses through the device for reporting panics.
 _PAUSING = ("-device", "pvpanic", "-action", "panic=pause")
 _NEEDED_OPTIONS = {"X86_IOPL_IOPERM", "PROC_PAGE_MONITOR"}
 
-# Starts the QEMU that is to be saved, with its memory in this file.
+# A function that starts the guest to be saved, with its memory in the given file.
 _Origin = Callable[[BinaryIO], AbstractContextManager[Monitor]]
 
 
@@ -38,7 +38,7 @@ def obstacle(kernel: Kernel, hardware: Hardware) -> str | None:
 
 
 def _identity(path: Path) -> tuple[object, ...]:
-    """It changes with the file's content, and is quicker than a digest."""
+    """Returns a key that changes when the file does, and is quicker to get than a digest."""
     status = path.stat()
     return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
@@ -48,7 +48,7 @@ def _digest(recipe: object, content: bytes) -> str:
 
 
 def _machine_options(hardware: Hardware, shared: bool) -> list[str]:
-    """The memory is the file `memory` in QEMU's folder, which changes only if it is shared."""
+    """Backs the guest's memory with the file `memory`, which QEMU writes to only if `shared`."""
     backend = f"id=pc.ram,size={hardware.memory_mib}M,mem-path=memory"
     backend += f",share={'on' if shared else 'off'}"
     memory = ["-object", f"memory-backend-file,{backend}", "-machine", "memory-backend=pc.ram"]
@@ -74,7 +74,7 @@ class SavedGuest:
         self._opened = None
 
     def _save(self, file: BinaryIO) -> None:
-        # Not the file itself, as a full disk would kill QEMU with no message.
+        # QEMU gets a memfd and not the cache file, as a full disk would kill it with no message.
         with os.fdopen(os.memfd_create("guest"), "r+b") as memory:
             with self._origin(memory) as monitor:
                 monitor.await_pause()
@@ -104,16 +104,17 @@ class SavedGuest:
     def resume(
         self, given: bytes, link: Sequence[str] = _INTO_A_FILE, memory: BinaryIO | None = None
     ) -> Iterator[Monitor]:
-        """A copy that goes on from PAUSE. By default it writes to `output` in its folder.
+        """Resumes a copy from PAUSE. By default it writes to `output` in its folder.
 
-        One that is to be saved in turn keeps its memory in the file given.
+        Pass a file as `memory` if the copy is itself going to be saved.
         """
         self._entry()
         with ExitStack() as stack:
             try:
                 monitor = self._load(given, link, memory, stack)
             except TscbenchError:
-                # As after an update of QEMU's firmware, which is not in the name.
+                # The saved state may be stale, since the cache key does not cover QEMU's firmware.
+                # Save the guest anew and try once more.
                 self.close()
                 guest_cache.discard(self._name)
                 monitor = self._load(given, link, memory, stack)
@@ -121,20 +122,27 @@ class SavedGuest:
             yield monitor
 
     def continued(self, files: cpio.Files, script: str) -> "SavedGuest":
-        """Of a guest from `booted`: the same after this script, which must pause it again."""
+        """Returns a second saved guest: this one after it has run the script.
+
+        This guest must come from booted(), and the script must pause it again.
+        """
         given = parcel(files, script)
-        # Apart, so that a day of edits does not evict the guests that take long to boot.
+        # These have their own cache folder, so that many edits of a snippet do not evict the booted
+        # guests, which are slow to make.
         name = f"continued/{_digest(self._name, given)}"
         return SavedGuest(name, self._hardware, lambda memory: self.resume(given, memory=memory))
 
 
 def parcel(files: cpio.Files, script: str) -> bytes:
-    """The input for a guest from `booted`, which unpacks the files and runs the script."""
+    """Packs the input for a guest from booted(), which unpacks the files and runs the script."""
     return cpio.archive({**files, "sequel": script.encode()})
 
 
 def booted(kernel: Kernel, hardware: Hardware, files: cpio.Files, script: str = "") -> SavedGuest:
-    """Paused after the script, to wait for a parcel. The files must include the collector."""
+    """Returns a guest that has booted, run the script, and paused to wait for a parcel().
+
+    The files must include the collector.
+    """
     script += f"{PAUSE} | cpio -idu 2>/dev/null\n. /sequel"
     initramfs = qemu.initramfs(kernel, files, script)
     booting = [*_machine_options(hardware, shared=True), *qemu.boot_options(kernel, hardware)]

@@ -13,14 +13,16 @@ _UBUNTU_KEY = "/var/lib/shim-signed/mok/MOK.priv", "/var/lib/shim-signed/mok/MOK
 _REJECTED = re.compile(r"Key was rejected by service|Required key not available")
 
 
-def _reads(path: str, word: str) -> bool:
+def _file_contains(path: str, word: str) -> bool:
     return Path(path).exists() and word in Path(path).read_text()
 
 
 def is_enforced() -> bool:
     lockdown = "/sys/kernel/security/lockdown"
-    locked_down = _reads(lockdown, "[integrity]") or _reads(lockdown, "[confidentiality]")
-    return locked_down or _reads("/sys/module/module/parameters/sig_enforce", "Y")
+    locked_down = _file_contains(lockdown, "[integrity]") or _file_contains(
+        lockdown, "[confidentiality]"
+    )
+    return locked_down or _file_contains("/sys/module/module/parameters/sig_enforce", "Y")
 
 
 def dkms_key(settings: Path = Path("/etc/dkms")) -> Key | None:

@@ -1,4 +1,4 @@
-"""Builds users' snippet files for either ring."""
+"""Builds users' snippet files, as kernel modules or for user mode."""
 
 import codecs
 import os
@@ -17,7 +17,7 @@ from tscbench.targets.windows import Windows
 LARGEST_FILE = 16 << 20
 _LONGEST_STEM = 40
 
-# With no header, this compiles at once. A licence in the user's file comes first.
+# A default licence, which one in the user's file overrides. It uses no header, so it compiles fast.
 _LICENCE = """static const char modinfo[] __attribute__((used, section(".modinfo"), aligned(1))) =
 	"license=GPL\\0description=Snippets for tscbench";
 """
@@ -27,7 +27,8 @@ _LICENCE = """static const char modinfo[] __attribute__((used, section(".modinfo
 class SnippetFile:
     path: Path
     module: str
-    # For the compiler's messages, where the path is a temporary one that would defeat the cache.
+    # The name to use in the compiler's messages if `path` is temporary. A path that differs each
+    # time would defeat the build cache.
     alias: str | None = None
 
 
@@ -47,7 +48,7 @@ def name_modules(paths: list[Path]) -> list[SnippetFile]:
 
 
 def c_string(text: str | Path) -> str:
-    """Any text as a literal of C."""
+    """Quotes any text as a C string literal."""
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
 
 
@@ -67,7 +68,10 @@ def _stage(file: SnippetFile, folder: Path, windows: Windows | None) -> tuple[Pa
 
 
 def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
-    """The compiler and the headers. Before Linux 6.13 paths are from the kernel's folder."""
+    """Returns the compiler and the headers that a kbuild .cmd file lists.
+
+    Before Linux 6.13, its relative paths start from the kernel's folder and not the module's.
+    """
     text = os.fsdecode(record.read_bytes())
     compiler = Path(tools.find(text.partition(":=")[2].split()[0]))
     names = re.findall(r"^  ([^\s$].*) \\$", text, re.MULTILINE)
@@ -75,14 +79,14 @@ def _read_by_kbuild(kernel: Kernel, record: Path) -> list[Path]:
         record.parent / name if (record.parent / name).exists() else kernel.headers / name
         for name in names
     ]
-    # A record that we cannot read must not pass for one of no headers.
+    # Finding no header means that we could not parse the file. Returning nothing prevents caching.
     return [compiler, *headers] if headers else []
 
 
 def kernel_modules(
     kernel: Kernel, files: Sequence[SnippetFile], folder: Path, windows: Windows | None = None
 ) -> list[Path]:
-    """With all windows, unless `windows` chooses."""
+    """Builds a module from each file. It has every window, unless `windows` selects some."""
     if not files:
         return []
     shutil.copyfile(build.symbols(kernel), folder / "tscbench.symvers")
@@ -159,7 +163,7 @@ def user_collector(
 
 @cache
 def compiler_version() -> str:
-    """As the compiler's own __VERSION__ has it."""
+    """Returns the version number of cc, in the form that its __VERSION__ macro uses."""
     return tools.run(
         "cc", "-dumpfullversion", "-dumpversion", failure="cc does not tell its version"
     ).strip()

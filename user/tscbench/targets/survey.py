@@ -1,4 +1,4 @@
-"""What the collector tells without a target, and what `doctor` leaves for `run`."""
+"""Asks the collector about this machine, and keeps the noise that `doctor` measured for `run`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ def check_counters(names: Sequence[str]) -> None:
 
 
 def remember_noise(lost: dict[int, float]) -> None:
-    """Until the next boot, if there is a cache to write to."""
+    """Stores each CPU's share of lost time until the next boot, if the cache is writable."""
     with suppress(OSError):
         cache.root().mkdir(parents=True, exist_ok=True)
         noise = _Noise(_BOOT_ID.read_text(), lost)

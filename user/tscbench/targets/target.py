@@ -1,4 +1,4 @@
-"""What each target can do. The rest of tscbench asks this, and never goes by a target's name."""
+"""What each target can do. Other code tests these fields, and never a target's name."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,11 @@ from tscbench.model.unit import Unit
 @dataclass(frozen=True)
 class Target:
     name: str
-    # For headings.
+    # Where the code runs, in words for the output's heading.
     place: str
-    # It runs in the module: it can probe, turn IRQs off, and use any CPU that is online.
+    # Whether it runs in the module, where it can probe, turn IRQs off, and use any online CPU.
     in_kernel: bool
-    # It boots a kernel of its own on one emulated CPU, which the host's load cannot disturb.
+    # Whether it boots its own kernel on one emulated CPU, which the host's load cannot disturb.
     in_guest: bool = False
     unit: Unit = Unit.CYCLES
 
@@ -24,5 +24,5 @@ TARGETS = {target.name: target for target in (KERNEL, USER, VM)}
 
 
 def named(name: str) -> Target:
-    """A result file may come from a target that a later version added."""
+    """Accepts unknown names too, since a result file may come from a later version."""
     return TARGETS.get(name) or Target(name, "unknown to this version", in_kernel=True)

@@ -25,7 +25,7 @@ _PACKAGES = {
     "xz": "xz-utils",
 }
 _PR_SET_PDEATHSIG = 1
-# Python shows nothing at the level INFO unless asked to, and the command asks.
+# The command turns the INFO level on. It is off by default, so the Python API prints nothing.
 _log = logging.getLogger("tscbench")
 
 
@@ -43,11 +43,12 @@ def find(name: str) -> str:
 
 
 def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None) -> str:
-    """Returns all that the program printed; on failure that is the start of the error."""
+    """Returns the program's output. A failure raises an error of `failure` and that output."""
     with subprocess.Popen(
         [find(name), *arguments],
         cwd=cwd,
-        # An outer make must not pass its flags on to kbuild, and we read insmod's words.
+        # An outer make must not pass its flags on to kbuild, and we match insmod's messages in
+        # English.
         env=os.environ | {"MAKEFLAGS": "", "LC_ALL": "C", "PATH": _path()},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -58,18 +59,19 @@ def run(name: str, *arguments: str | Path, failure: str, cwd: Path | None = None
         try:
             output: str = process.communicate()[0]
         except KeyboardInterrupt:
-            # Ending make alone would leave its compilers running. The pipe closes with the last.
+            # Signal the whole group, or make's compilers would keep running. The pipe closes when
+            # the last of them has exited.
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGTERM)
             process.communicate()
             raise
     if process.returncode:
-        raise TscbenchError(f"{failure}:\n{_without_echoes(output)}".rstrip())
+        raise TscbenchError(f"{failure}:\n{_without_repeated_errors(output)}".rstrip())
     return output
 
 
-def _without_echoes(output: str) -> str:
-    """A body is inlined over a hundred times, and the assembler objects to every copy."""
+def _without_repeated_errors(output: str) -> str:
+    """Drops repeated assembler errors: a body is inlined many times, and each copy fails."""
     if "Assembler messages" not in output:
         return output
     return "".join(dict.fromkeys(output.splitlines(keepends=True)))

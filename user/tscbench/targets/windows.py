@@ -1,8 +1,8 @@
-"""Which copies of a body to compile. All 176 would take 0.4 s for each snippet."""
+"""Chooses which windows to compile for a snippet, since all 176 would take 0.4 s."""
 
 from dataclasses import dataclass
 
-# For each method, with its stand-in for a CPU that has no RDTSCP.
+# The fences that each method needs, including any fallback for a CPU that has no RDTSCP.
 _FENCES = {
     "lfence": ["lfence"],
     "mfence": ["mfence", "mfence_rdtsc"],
@@ -13,13 +13,13 @@ _FENCES = {
 @dataclass(frozen=True)
 class Windows:
     method: str = "lfence"
-    # An instruction count is the same at every address.
+    # Whether to build every alignment. Counting instructions needs only one.
     alignments: bool = False
     loops: bool = False
 
     def prelude(self) -> str:
         """The definitions that <tscbench/fence.h> looks for."""
-        # The engine reads the code of lfence's stand-in, to see what the body calls.
+        # The engine scans the lfence_rdtsc window to see what the body calls, so always build it.
         fences = [*_FENCES.get(self.method, []), "lfence_rdtsc"]
         applied = " ".join(f"apply({fence}, __VA_ARGS__)" for fence in fences)
         return (

@@ -18,7 +18,7 @@ _RISK = 0.05
 _NOP_TOLERANCE, _ADD_TOLERANCE = 1.04, 1.008
 # The largest share of a cost to blame on a busy SMT sibling. One was seen to add 80%, and it can
 # take at most about half of the core.
-_MOST_EXPOSURE = 0.5
+_MOST_SIBLING_SHARE = 0.5
 
 
 def margin(before: Figure, after: Figure, rows: int = 1) -> float | None:
@@ -28,31 +28,35 @@ def margin(before: Figure, after: Figure, rows: int = 1) -> float | None:
     """
     if before.error is None or after.error is None:
         return None
-    grain = max(before.grain, after.grain)
+    resolution = max(before.resolution, after.resolution)
     if not (error := math.hypot(before.error, after.error)):
-        return grain
+        return resolution
     freedom = 1 / (
         (before.error / error) ** 4 / before.freedom + (after.error / error) ** 4 / after.freedom
     )
-    return float(stdtrit(freedom, 1 - _RISK / 2 / rows)) * error + grain
+    return float(stdtrit(freedom, 1 - _RISK / 2 / rows)) * error + resolution
 
 
 def _more_crowded(one: Crowding, other: Crowding) -> bool:
     return one.nop > other.nop * _NOP_TOLERANCE or one.add > other.add * _ADD_TOLERANCE
 
 
-def inflation(figure: Figure, other: Figure, same_model: bool) -> float:
+def sibling_allowance(figure: Figure, other: Figure, same_model: bool) -> float:
     """How much of this figure may be the work of a busy SMT sibling."""
     ours, theirs = figure.crowding, other.crowding
     if not ours or not theirs:
         return 0
     if not (ours.too_few_quiet or (same_model and _more_crowded(ours, theirs))):
-        return ours.leakage
+        return ours.hidden_sibling_effect
     # Even this run's quietest rounds were disturbed, so use the other run to judge how much a busy
     # sibling adds.
-    most = _MOST_EXPOSURE * abs(figure.value)
-    seen = most if theirs.exposure is None else max(theirs.exposure, ours.exposure or 0)
-    return max(min(seen, most), ours.leakage)
+    most = _MOST_SIBLING_SHARE * abs(figure.value)
+    seen = (
+        most
+        if theirs.sibling_effect is None
+        else max(theirs.sibling_effect, ours.sibling_effect or 0)
+    )
+    return max(min(seen, most), ours.hidden_sibling_effect)
 
 
 def interval(before: Figure, after: Figure, rows: int = 1, same_model: bool = True) -> Interval:
@@ -61,8 +65,8 @@ def interval(before: Figure, after: Figure, rows: int = 1, same_model: bool = Tr
         return Interval(change)
     return Interval(
         change,
-        change - half - inflation(after, before, same_model),
-        change + half + inflation(before, after, same_model),
+        change - half - sibling_allowance(after, before, same_model),
+        change + half + sibling_allowance(before, after, same_model),
     )
 
 

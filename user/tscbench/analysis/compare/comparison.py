@@ -112,7 +112,7 @@ def _doubts(before: Figure | None, after: Figure | None, same_model: bool) -> It
         )
     else:
         for name, one, other in (("before", before, after), ("after", after, before)):
-            if (extra := change.inflation(one, other, same_model)) > FLOOR_CYCLES:
+            if (extra := change.sibling_allowance(one, other, same_model)) > FLOOR_CYCLES:
                 yield (
                     f"the SMT sibling was busy in the run {name}, whose cost may be up to "
                     f"{extra:.1f} high; the interval allows for it, so measure again"
@@ -162,22 +162,22 @@ class _Rules:
 
 
 def _compare(
-    summaries: list[Summary], things: list[list[list[Result]]], threshold: Amount
+    summaries: list[Summary], groups: list[list[list[Result]]], threshold: Amount
 ) -> Comparison:
     unit = summaries[0].unit
     matches = [
-        (variant, thing[0], results)
-        for thing in things
-        for variant, results in enumerate(thing)
-        if variant and results and thing[0]
+        (variant, group[0], results)
+        for group in groups
+        for variant, results in enumerate(group)
+        if variant and results and group[0]
     ]
     models = {summary.conditions.get("CPU") for summary in summaries}
     rules = _Rules(threshold, len(matches), len(models) == 1, unit.floor)
     anovas = []
-    for thing in things:
-        figures = [figure for results in thing if (figure := _figure(results))]
-        if len(figures) > 2 and thing[0] and (test := change.anova(figures)):
-            anovas.append((thing[0][0].identity, test))
+    for group in groups:
+        figures = [figure for results in group if (figure := _figure(results))]
+        if len(figures) > 2 and group[0] and (test := change.anova(figures)):
+            anovas.append((group[0][0].identity, test))
     return Comparison(
         unit=unit,
         emulated=any(summary.emulated for summary in summaries),
@@ -185,9 +185,9 @@ def _compare(
         pairs=[rules.pair(*match) for match in matches],
         unpaired=[
             (place, results[0].identity)
-            for thing in things
-            for place, results in enumerate(thing)
-            if results and not (all(thing) or (place and thing[0]))
+            for group in groups
+            for place, results in enumerate(group)
+            if results and not (all(group) or (place and group[0]))
         ],
         anovas=anovas,
         threshold=threshold,
@@ -230,12 +230,12 @@ def across_files(sides: Sequence[Side], threshold: Amount | None = None) -> Comp
                 f"the runs in {side.name} are from different types of core, and cannot be "
                 "pooled; measure them all with one --cpu"
             )
-    things = pairing.across_files(sides)
+    groups = pairing.across_files(sides)
     runs = min(
-        (len(_distinct(results)) for thing in things for results in thing if results), default=0
+        (len(_distinct(results)) for group in groups for results in group if results), default=0
     )
     share = SHARE_WITHIN_A_RUN if runs >= _RUNS_TO_KNOW_THEIR_SPREAD else SHARE_BETWEEN_RUNS
-    found = _compare(summaries, things, threshold or _usual_threshold(summaries[0].unit, share))
+    found = _compare(summaries, groups, threshold or _usual_threshold(summaries[0].unit, share))
     if not found.pairs:
         contents = (
             f"{side.name} has "

@@ -60,11 +60,11 @@ def across_files(sides: Sequence[Side]) -> list[list[list[Result]]]:
             next(way for way, key in enumerate(ways) if len(set(key.values())) == len(key))
             for ways in keys.values()
         )
-        things: dict[Hashable, list[list[Result]]] = defaultdict(lambda: [[] for _ in sides])
+        groups: dict[Hashable, list[list[Result]]] = defaultdict(lambda: [[] for _ in sides])
         for (place, file), results in family.items():
             for result in results:
-                things[keys[place, file][way][result.identity]][place].append(result)
-        matched += things.values()
+                groups[keys[place, file][way][result.identity]][place].append(result)
+        matched += groups.values()
     return matched
 
 

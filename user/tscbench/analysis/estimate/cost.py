@@ -146,14 +146,20 @@ def _miss_of_the_known_chain(rounds: Rounds, clock: references.Clock, used: Flag
 def _crowding(values: Floats, quiet: references.Quiet, estimate: Estimate) -> Crowding | None:
     if quiet.busy is None:
         return None
-    exposure = None
+    sibling_effect = None
     if quiet.busy.sum() >= _LEAST_BUSY_ROUNDS:
-        exposure = abs(float(np.quantile(values[quiet.busy], 0.75)) - estimate.value)
-    leakage = 0.0
+        sibling_effect = abs(float(np.quantile(values[quiet.busy], 0.75)) - estimate.value)
+    hidden_sibling_effect = 0.0
     if quiet.share < _SHARE_TO_TRUST_QUIET_ROUNDS:
         # A sibling only ever adds, so the cheapest sets are the likeliest to have escaped it.
-        leakage = max(estimate.value - float(np.quantile(estimate.parts, 0.1)), 0)
-    return Crowding(quiet.nop, quiet.add, quiet.always_slow or not quiet.enough, exposure, leakage)
+        hidden_sibling_effect = max(estimate.value - float(np.quantile(estimate.parts, 0.1)), 0)
+    return Crowding(
+        quiet.nop,
+        quiet.add,
+        quiet.always_slow or not quiet.enough,
+        sibling_effect,
+        hidden_sibling_effect,
+    )
 
 
 def estimate_of(values: Floats, rounds: Rounds, used: Flags) -> Estimate:

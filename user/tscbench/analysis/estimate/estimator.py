@@ -44,7 +44,7 @@ def midmean(values: Floats) -> float:
     return float(np.sort(values)[quarter : len(values) - quarter].mean())
 
 
-def _matters(values: Floats, place: Integers) -> bool:
+def _depends_on_place(values: Floats, place: Integers) -> bool:
     """Whether the values depend on the place, by one-way analysis of variance.
 
     With too few repeats to test, it assumes that they do.
@@ -119,7 +119,7 @@ def across_sets(values: Floats, sets: Integers, **places: Integers) -> Estimate:
     factors = {
         name: place
         for name, place in factors.items()
-        if _matters(_less_others(values, factors, effects, name), place)
+        if _depends_on_place(_less_others(values, factors, effects, name), place)
     }
 
     def figure(kept: Flags) -> float:

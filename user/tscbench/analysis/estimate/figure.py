@@ -16,9 +16,9 @@ class Crowding:
     add: float
     too_few_quiet: bool
     # How far a busy sibling moved this cost; None if it was seldom busy.
-    exposure: float | None
+    sibling_effect: float | None
     # What a sibling that was mostly busy may have added to the rounds that seemed quiet.
-    leakage: float = 0
+    hidden_sibling_effect: float = 0
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Figure:
     parts: list[float]
     crowding: Crowding | None = None
     # The resolution of the source: the value may be off by this much, however often it is repeated.
-    grain: float = 0
+    resolution: float = 0
 
     @staticmethod
     def of(parts: Sequence[float], value: float | None = None) -> "Figure":
@@ -52,14 +52,16 @@ def pool(figures: Sequence[Figure]) -> Figure:
     if within > (pooled.error or 0):
         pooled = replace(pooled, error=within, freedom=sum(one.freedom for one in figures))
     crowdings = [figure.crowding for figure in figures if figure.crowding]
-    exposures = [one.exposure for one in crowdings if one.exposure is not None]
+    effects = [one.sibling_effect for one in crowdings if one.sibling_effect is not None]
     crowding = None
     if crowdings:
         crowding = Crowding(
             nop=float(np.mean([one.nop for one in crowdings])),
             add=float(np.mean([one.add for one in crowdings])),
             too_few_quiet=any(one.too_few_quiet for one in crowdings),
-            exposure=max(exposures, default=None),
-            leakage=float(np.mean([one.leakage for one in crowdings])),
+            sibling_effect=max(effects, default=None),
+            hidden_sibling_effect=float(np.mean([one.hidden_sibling_effect for one in crowdings])),
         )
-    return replace(pooled, crowding=crowding, grain=max(figure.grain for figure in figures))
+    return replace(
+        pooled, crowding=crowding, resolution=max(figure.resolution for figure in figures)
+    )

@@ -93,7 +93,7 @@ def clock_of(rounds: Rounds) -> Clock | None:
     return Clock(imul / max(_LEAST_LATENCY, math.ceil(ratio - 0.25)), fences)
 
 
-def _bests(canary: Floats, groups: Integers) -> list[float]:
+def _group_minimums(canary: Floats, groups: Integers) -> list[float]:
     return sorted(canary[groups == one].min() for one in np.unique(groups))
 
 
@@ -130,9 +130,9 @@ def find_quiet(rounds: Rounds, clock: Clock) -> Quiet:
     wanted_rounds = min(_LEAST_QUIET_ROUNDS, math.ceil(len(rounds) * _LEAST_QUIET_SHARE))
     needed = max(
         np.sort(worst)[wanted_rounds - 1],
-        _bests(worst, rounds.sets)[:LEAST_SETS][-1],
-        _bests(worst, rounds.alignments)[-1],
-        _bests(worst, rounds.placements)[-1],
+        _group_minimums(worst, rounds.sets)[:LEAST_SETS][-1],
+        _group_minimums(worst, rounds.alignments)[-1],
+        _group_minimums(worst, rounds.placements)[-1],
     )
     used = quiet | (worst <= needed)
     return Quiet(

@@ -15,7 +15,7 @@ from tscbench.analysis.findings.explain import Finding
 from tscbench.model.interval import Interval
 from tscbench.model.unit import Unit
 
-_DEEDS = {
+_EVENT_PHRASES = {
     "page-allocs": "allocate a page",
     "page-frees": "free a page",
     "slab-allocs": "allocate from a slab",
@@ -73,10 +73,10 @@ def _cause(name: str, samples: Sequence[Integers], step: float) -> Iterator[Find
     slow = ticks > (usual + dear) / 2
     both = (slow & more).sum()
     if dear - usual > 1.5 * step and both >= _AGREEMENT * max(slow.sum(), more.sum()):
-        deed = _DEEDS.get(name.partition(":")[0]) if not np.median(events) else None
+        phrase = _EVENT_PHRASES.get(name.partition(":")[0]) if not np.median(events) else None
         yield Finding(
             "cause",
-            f"the slow calls are the ones that {deed or f'have more {name}'}: "
+            f"the slow calls are the ones that {phrase or f'have more {name}'}: "
             f"{both} of the {slow.sum()} slow ones, among {len(ticks)} that were counted",
             {"counter": name, "share": float(both / slow.sum())},
         )

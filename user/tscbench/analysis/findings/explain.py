@@ -145,7 +145,7 @@ def _of_traces(
         yield _period(period, cost, scale, in_cost)
 
 
-def _of_course(series: Series, cost: Cost, scale: _Scale) -> Iterator[Finding]:
+def _findings_from_rounds(series: Series, cost: Cost, scale: _Scale) -> Iterator[Finding]:
     rounds = complete_rounds(series)
     if rounds is None or cost.by_round is None or cost.used is None:
         return
@@ -186,7 +186,7 @@ def of_series(
     periods = _of_traces([trace.ticks for trace in series.traces], value, scale)
     return [
         *(one for one in periods if exact or one.figures["period"] != _CHUNK),
-        *_of_course(series, cost, scale),
+        *_findings_from_rounds(series, cost, scale),
         *(_rare_minimum(gross.histogram, scale) if gross.histogram else ()),
         *(() if exact or batch > 1 else _resolution(cost, step)),
         *_outliers(gross, exact),

@@ -1,64 +1,68 @@
 """What the kernel and the rest of the hardware add to a cost."""
 
-from tscbench.machine.checks.finding import Check, Seen, unread
+from tscbench.machine.checks.finding import Check, Observation, cannot_read
 from tscbench.machine.view import CPUS, HEAVY_DEBUG_OPTIONS, SYSCTLS, View
 from tscbench.words import list_briefly
 
 _PREFETCH_CONTROL, _ALL_PREFETCHERS = "/dev/cpu/0/msr@0x1a4", 0xF
 
 
-def _debugging(view: View, cpu: int) -> Seen:
+def _debugging(view: View, cpu: int) -> Observation:
     if (options := view.debug_options) is None:
-        return unread("the kernel's configuration in /proc/config.gz, /boot or its headers")
+        return cannot_read("the kernel's configuration in /proc/config.gz, /boot or its headers")
     found = [f"CONFIG_{name}" for name in options if name in HEAVY_DEBUG_OPTIONS]
     found += [
         name for name in ("slub_debug", "slab_debug") if view.parameters.get(name, "-") != "-"
     ]
     if found:
-        return Seen("warning", f"the kernel has {list_briefly(found)}", "boot one without them")
-    return Seen("ok", f"only light ones: {', '.join(options)}" if options else "none")
+        return Observation(
+            "warning", f"the kernel has {list_briefly(found)}", "boot one without them"
+        )
+    return Observation("ok", f"only light ones: {', '.join(options)}" if options else "none")
 
 
-def _mitigations(view: View, cpu: int) -> Seen:
+def _mitigations(view: View, cpu: int) -> Observation:
     if not view.mitigations:
-        return unread(f"{CPUS}/vulnerabilities")
+        return cannot_read(f"{CPUS}/vulnerabilities")
     active = [name for name, state in view.mitigations.items() if "Mitigation" in state]
     kpti = "on" if "PTI" in view.mitigations.get("meltdown", "") else "off"
     pcid = "with" if "pcid" in view.flags else "without"
-    return Seen(
+    return Observation(
         "note",
         f"KPTI is {kpti}, {pcid} PCID; mitigated: {', '.join(active) or 'nothing'}",
         "compare only results with the same ones; mitigations=off at boot leaves the machine open",
     )
 
 
-def _faults(view: View, cpu: int) -> Seen:
+def _faults(view: View, cpu: int) -> Observation:
     switches = {"NUMA balancing": f"{SYSCTLS}/numa_balancing", "KSM": "/sys/kernel/mm/ksm/run"}
     if on := {name: path for name, path in switches.items() if view.number(path)}:
         remedy = f"run 'echo 0 | sudo tee {' '.join(on.values())}'"
-        return Seen("warning", f"{' and '.join(on)} can unmap touched pages", remedy)
+        return Observation("warning", f"{' and '.join(on)} can unmap touched pages", remedy)
     if view.text(f"{SYSCTLS}/osrelease") is None:
-        return unread(SYSCTLS)
-    return Seen(
+        return cannot_read(SYSCTLS)
+    return Observation(
         "ok", "tscbench_alloc() touches its memory, and neither NUMA balancing nor KSM is on"
     )
 
 
-def _prefetchers(view: View, cpu: int) -> Seen:
+def _prefetchers(view: View, cpu: int) -> Observation:
     intel = view.cpuinfo.get("vendor_id") == "GenuineIntel" and "hypervisor" not in view.flags
     if not intel:
-        return Seen("unknown", "only Intel's can be read, on bare metal", "see the BIOS")
+        return Observation("unknown", "only Intel's can be read, on bare metal", "see the BIOS")
     if (bits := view.number(_PREFETCH_CONTROL)) is None:
-        return Seen("unknown", "cannot read MSR 0x1a4", "run 'sudo modprobe msr', and this as root")
-    return Seen("note", f"{4 - (bits & _ALL_PREFETCHERS).bit_count()} of 4 are on")
+        return Observation(
+            "unknown", "cannot read MSR 0x1a4", "run 'sudo modprobe msr', and this as root"
+        )
+    return Observation("note", f"{4 - (bits & _ALL_PREFETCHERS).bit_count()} of 4 are on")
 
 
-def _devices(view: View, cpu: int) -> Seen:
+def _devices(view: View, cpu: int) -> Observation:
     cards = view.matching(r"/sys/class/drm/(card\d)/device/uevent").values()
     if any("PCI_SLOT_NAME=0000:00:02.0" in card and "PCI_ID=8086" in card for card in cards):
         remedy = "leave the display idle, or run 'sudo systemctl isolate multi-user.target'"
-        return Seen("warning", "an integrated GPU may share the L3", remedy)
-    return Seen(
+        return Observation("warning", "an integrated GPU may share the L3", remedy)
+    return Observation(
         "note", "no integrated Intel GPU; DMA cannot be seen", "keep disks and the network idle"
     )
 

@@ -10,7 +10,7 @@ from tscbench.machine.view import View
 State = Literal["ok", "warning", "note", "unknown"]
 
 
-class Seen(NamedTuple):
+class Observation(NamedTuple):
     state: State
     text: str
     remedy: str = ""
@@ -20,13 +20,13 @@ class Seen(NamedTuple):
 class Check:
     name: str
     why: str
-    look: Callable[[View, int], Seen]
+    look: Callable[[View, int], Observation]
     # If true, the check's warning also appears under a result's table.
     distorts_costs: bool = False
 
 
-def unread(what: str) -> Seen:
-    return Seen("unknown", f"cannot read {what}")
+def cannot_read(what: str) -> Observation:
+    return Observation("unknown", f"cannot read {what}")
 
 
 def tune(cpu: int) -> str:

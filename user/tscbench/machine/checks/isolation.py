@@ -1,6 +1,6 @@
 """Who else uses the CPU."""
 
-from tscbench.machine.checks.finding import Check, Seen, tune, unread
+from tscbench.machine.checks.finding import Check, Observation, cannot_read, tune
 from tscbench.machine.view import (
     CGROUPS,
     CPUS,
@@ -14,36 +14,40 @@ from tscbench.machine.view import (
 from tscbench.words import list_briefly
 
 
-def _isolation(view: View, cpu: int) -> Seen:
+def _isolation(view: View, cpu: int) -> Observation:
     if not view.online:
-        return unread(f"{CPUS}/online")
+        return cannot_read(f"{CPUS}/online")
     if cpu in view.isolated:
         means = "isolcpus" if cpu in view.isolated_at_boot else "a cpuset"
-        return Seen("ok", f"CPU {cpu} is isolated by {means}")
+        return Observation("ok", f"CPU {cpu} is isolated by {means}")
     if len(view.online) == 1:
-        return Seen("warning", f"CPU {cpu} is the only one", "give this machine a second CPU")
+        return Observation(
+            "warning", f"CPU {cpu} is the only one", "give this machine a second CPU"
+        )
     if not cpu:
-        return Seen("warning", "CPU 0 does the housekeeping", "give --cpu another")
-    return Seen(
+        return Observation("warning", "CPU 0 does the housekeeping", "give --cpu another")
+    return Observation(
         "warning", f"CPU {cpu} is not isolated", f"{tune(cpu)}, or boot with isolcpus={cpu}"
     )
 
 
-def _sibling(view: View, cpu: int) -> Seen:
+def _sibling(view: View, cpu: int) -> Observation:
     if siblings := view.siblings(cpu):
-        return Seen("warning", f"CPU {cpu} shares its core with CPU {as_list(siblings)}", tune(cpu))
+        return Observation(
+            "warning", f"CPU {cpu} shares its core with CPU {as_list(siblings)}", tune(cpu)
+        )
     if "hypervisor" in view.flags:
-        return Seen(
+        return Observation(
             "unknown", "a guest cannot see the host's siblings; the canary watches for them"
         )
     if view.text(path := f"{CPUS}/cpu{cpu}/topology/thread_siblings_list") is None:
-        return unread(path)
-    return Seen("ok", f"CPU {cpu} has its core to itself")
+        return cannot_read(path)
+    return Observation("ok", f"CPU {cpu} has its core to itself")
 
 
-def _interrupts(view: View, cpu: int) -> Seen:
+def _interrupts(view: View, cpu: int) -> Observation:
     if not view.irqs:
-        return unread("/proc/irq")
+        return cannot_read("/proc/irq")
     ours = [
         irq
         for irq, allowed in view.irqs.items()
@@ -52,74 +56,78 @@ def _interrupts(view: View, cpu: int) -> Seen:
     balanced = view.text(f"{CGROUPS}/system.slice/irqbalance.service/cgroup.procs")
     if balanced and cpu not in view.isolated_at_boot | view.tickless:
         remedy = f"run 'sudo systemctl stop irqbalance', then {tune(cpu)}"
-        return Seen("warning", f"irqbalance can move any IRQ to CPU {cpu}", remedy)
+        return Observation("warning", f"irqbalance can move any IRQ to CPU {cpu}", remedy)
     if ours:
         remedy = f"{tune(cpu)}; for those that stay, boot with isolcpus=managed_irq,domain,{cpu}"
-        return Seen("warning", f"IRQ {list_briefly(ours)} can reach CPU {cpu}", remedy)
-    return Seen("ok", f"no device's IRQ goes to CPU {cpu}")
+        return Observation("warning", f"IRQ {list_briefly(ours)} can reach CPU {cpu}", remedy)
+    return Observation("ok", f"no device's IRQ goes to CPU {cpu}")
 
 
-def _machine_checks(view: View, cpu: int) -> Seen:
+def _machine_checks(view: View, cpu: int) -> Observation:
     seconds = view.number("/sys/devices/system/machinecheck/machinecheck0/check_interval")
     if view.parameters.get("mce") == "off" or seconds == 0:
-        return Seen("ok", "not polled")
+        return Observation("ok", "not polled")
     if seconds is None:
-        return unread("their interval; this kernel may have none")
+        return cannot_read("their interval; this kernel may have none")
     remedy = "boot with mce=off, which also hides hardware faults"
-    return Seen("warning", f"polled every {seconds} s", remedy)
+    return Observation("warning", f"polled every {seconds} s", remedy)
 
 
-def _tick(view: View, cpu: int) -> Seen:
+def _tick(view: View, cpu: int) -> Observation:
     if cpu in view.tickless:
-        return Seen("ok", f"CPU {cpu} is in nohz_full")
+        return Observation("ok", f"CPU {cpu} is in nohz_full")
     if not view.online:
-        return unread(f"{CPUS}/nohz_full")
+        return cannot_read(f"{CPUS}/nohz_full")
     rebuild = "build a kernel with CONFIG_NO_HZ_FULL=y, and " * (view.option("NO_HZ_FULL") is False)
-    return Seen("warning", f"it interrupts CPU {cpu}", f"{rebuild}boot with nohz_full={cpu}")
+    return Observation("warning", f"it interrupts CPU {cpu}", f"{rebuild}boot with nohz_full={cpu}")
 
 
-def _rcu(view: View, cpu: int) -> Seen:
+def _rcu(view: View, cpu: int) -> Observation:
     offloaded = view.parameters.get("rcu_nocbs")
     if offloaded == "all" or cpu in cpu_list(offloaded) | view.tickless:
-        return Seen("ok", f"offloaded from CPU {cpu}")
+        return Observation("ok", f"offloaded from CPU {cpu}")
     if view.text("/proc/cmdline") is None:
-        return unread("/proc/cmdline")
-    return Seen("warning", f"they run on CPU {cpu}", f"boot with rcu_nocbs={cpu}")
+        return cannot_read("/proc/cmdline")
+    return Observation("warning", f"they run on CPU {cpu}", f"boot with rcu_nocbs={cpu}")
 
 
-def _allocator(view: View, cpu: int) -> Seen:
+def _allocator(view: View, cpu: int) -> Observation:
     if (slub := view.option("SLUB")) is None:
-        return unread("the kernel's configuration")
-    return Seen("ok", "SLUB") if slub else Seen("warning", "not SLUB", "build with CONFIG_SLUB=y")
+        return cannot_read("the kernel's configuration")
+    return (
+        Observation("ok", "SLUB")
+        if slub
+        else Observation("warning", "not SLUB", "build with CONFIG_SLUB=y")
+    )
 
 
-def _workqueues(view: View, cpu: int) -> Seen:
+def _workqueues(view: View, cpu: int) -> Observation:
     if view.text(WORKQUEUES) is None:
-        return unread(WORKQUEUES)
+        return cannot_read(WORKQUEUES)
     if cpu in cpu_mask(view.text(WORKQUEUES)):
-        return Seen("warning", f"unbound work may run on CPU {cpu}", tune(cpu))
-    return Seen("ok", f"unbound work keeps off CPU {cpu}")
+        return Observation("warning", f"unbound work may run on CPU {cpu}", tune(cpu))
+    return Observation("ok", f"unbound work keeps off CPU {cpu}")
 
 
-def _watchdogs(view: View, cpu: int) -> Seen:
+def _watchdogs(view: View, cpu: int) -> Observation:
     nmi, soft = (view.number(f"{SYSCTLS}/{kind}_watchdog") for kind in ("nmi", "soft"))
     watched = view.text(f"{SYSCTLS}/watchdog_cpumask")
     if view.text(f"{SYSCTLS}/osrelease") is None:
-        return unread(SYSCTLS)
+        return cannot_read(SYSCTLS)
     if not (nmi or soft) or (watched is not None and cpu not in cpu_list(watched)):
-        return Seen("ok", f"none runs on CPU {cpu}")
+        return Observation("ok", f"none runs on CPU {cpu}")
     boot = "boot with nowatchdog nosoftlockup"
     if nmi:
-        return Seen("warning", "the NMI watchdog is on", f"{tune(cpu)}, or {boot}")
-    return Seen("warning", "the soft-lockup watchdog is on", boot)
+        return Observation("warning", "the NMI watchdog is on", f"{tune(cpu)}, or {boot}")
+    return Observation("warning", "the soft-lockup watchdog is on", boot)
 
 
-def _threads(view: View, cpu: int) -> Seen:
+def _threads(view: View, cpu: int) -> Observation:
     if (allowed := view.number(path := f"{SYSCTLS}/sched_rt_runtime_us")) is None:
-        return unread(path)
+        return cannot_read(path)
     if not 0 <= allowed < 10**6:
-        return Seen("ok", "real-time priority is not throttled")
-    return Seen(
+        return Observation("ok", "real-time priority is not throttled")
+    return Observation(
         "note",
         f"real-time priority is throttled to {allowed} us a second",
         "for the target user, run 'sudo sysctl kernel.sched_rt_runtime_us=-1', "

@@ -1,4 +1,4 @@
-"""One file for each format, with a function `render(summary) -> str`."""
+"""Each export format has a file here, with a function `render(summary) -> str`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

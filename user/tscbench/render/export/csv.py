@@ -1,4 +1,4 @@
-"""A row for each result. What is unknown is an empty cell."""
+"""CSV, with a row for each result. An unknown value is an empty cell."""
 
 import csv
 import io
@@ -8,8 +8,11 @@ from tscbench.analysis.summary import Result, Summary
 from tscbench.render.text import one_line
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet takes a cell that begins so for a formula, and some split at semicolons."""
+def _escaped(cell: object) -> object:
+    """Keeps a spreadsheet from running text that begins with =, +, @ or - as a formula.
+
+    Some spreadsheets split cells at semicolons, so the text after one is guarded too.
+    """
     if not isinstance(cell, str):
         return cell
     return re.sub(r"(^|;)(?=[ \"]*[=+@-])", r"\1'", one_line(cell))
@@ -50,6 +53,6 @@ def render(summary: Summary) -> str:
     rows = [_row(result, summary) for result in summary.results]
     text = io.StringIO()
     writer = csv.DictWriter(text, {key: 0 for row in rows for key in row}, lineterminator="\n")
-    writer.writerow({key: _inert(key) for key in writer.fieldnames})
-    writer.writerows({key: _inert(cell) for key, cell in row.items()} for row in rows)
+    writer.writerow({key: _escaped(key) for key in writer.fieldnames})
+    writer.writerows({key: _escaped(cell) for key, cell in row.items()} for row in rows)
     return text.getvalue()

@@ -6,7 +6,7 @@ from tscbench.render.text import one_line
 
 
 def render(summary: Summary) -> str:
-    # benchstat compares only files that agree on these, so the kernel is not among them.
+    # benchstat compares only files whose header lines agree, so the kernel's version is left out.
     lines = [
         "pkg: tscbench",
         f"target: {one_line(summary.target)}{' (emulated)' * summary.emulated}",

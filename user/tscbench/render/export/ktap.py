@@ -8,7 +8,7 @@ from tscbench.render.comparison import pair_labels
 from tscbench.render.labels import named
 from tscbench.render.text import bounds_of, number, one_line
 
-# Passed, name, diagnostics.
+# Whether the test passed, its name, and its lines of diagnostics.
 Test = tuple[bool, str, list[str]]
 
 

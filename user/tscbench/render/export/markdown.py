@@ -9,25 +9,28 @@ from tscbench.render import counters, overview
 from tscbench.render.text import one_line
 
 
-def _inert(text: str) -> str:
-    """An underscore within a word means nothing, and names are full of them."""
+def _escaped(text: str) -> str:
+    """Escapes Markdown, except for an underscore inside a word, which is harmless and common."""
     return re.sub(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 
 def _table(rows: list[list[str]]) -> str:
-    lines = [" | ".join(map(_inert, row)) for row in rows]
+    lines = [" | ".join(map(_escaped, row)) for row in rows]
     lines.insert(1, " | ".join(["---", *["---:"] * (len(rows[0]) - 1)]))
     return "\n".join(f"| {line} |" for line in lines)
 
 
 def render(summary: Summary) -> str:
-    blocks = [_inert(overview.caption(summary)), _table(overview.rows(summary))]
+    blocks = [_escaped(overview.caption(summary)), _table(overview.rows(summary))]
     if len(counted := counters.rows(summary)) > 1:
         blocks += [counters.CAPTION, _table(counted)]
     if (found := comparison.within_run(summary)).pairs:
-        blocks.append(_inert(compared.caption(found)))
+        blocks.append(_escaped(compared.caption(found)))
         for _, rows, mean in compared.tables(found):
-            blocks += [_table([compared.HEADINGS, *map(compared.with_bounds, rows)]), _inert(mean)]
+            blocks += [
+                _table([compared.HEADINGS, *map(compared.with_bounds, rows)]),
+                _escaped(mean),
+            ]
     if notes := overview.warnings(summary):
-        blocks.append("\n".join(f"- warning: {_inert(note)}" for note in notes))
+        blocks.append("\n".join(f"- warning: {_escaped(note)}" for note in notes))
     return "\n\n".join(blocks) + "\n"

@@ -12,7 +12,7 @@ def render(summary: Summary) -> str:
         raise TscbenchError("this file has no ensembles for Paoloni's log; use another --format")
     lines = []
     for label, result in results:
-        # A name must not read as a field of the log.
+        # Remove ':' and '=', so that a parser cannot mistake the name for a field of the log.
         lines += [f"# {label.replace(':', '.').replace('=', ' ')}"] * (len(results) > 1)
         lines += [
             f"loop_size:{row.number} >>>> variance(cycles): {row.variance}; "

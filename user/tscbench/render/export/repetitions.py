@@ -1,4 +1,4 @@
-"""For the tools that do their own statistics on repeated figures."""
+"""Splits costs into repetitions, for the tools that do their own statistics."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,7 +8,10 @@ from tscbench.errors import TscbenchError
 
 
 def by_name(summary: Summary) -> dict[str, list[tuple[Result, float]]]:
-    """Each figure is of independent sets. A name depends on the settings alone, to pair up."""
+    """Returns each benchmark's repetitions, which come from independent groups of sets.
+
+    A name depends only on the settings, so that the other tool can pair results from two files.
+    """
     identities = {result.identity for result in summary.results}
     modules = Counter(replace(one, module="") for one in identities)
     cpus = Counter(replace(one, cpu=None) for one in identities)
@@ -43,6 +46,6 @@ def nanoseconds(result: Result, figure: float) -> float | None:
 
 
 def calls(result: Result) -> int:
-    """Behind each figure."""
+    """Returns how many executions of the body each repetition stands for."""
     parts = len(result.cost.figure.parts) if result.cost.figure else 1
     return max((result.gross.count or 1) * result.identity.batch // parts, 1)

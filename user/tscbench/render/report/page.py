@@ -1,4 +1,4 @@
-"""One page that needs nothing else: no script, no font and no other file."""
+"""The HTML report, as one self-contained page with no script, font or other file."""
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from tscbench.render.report.plots import Plot
 from tscbench.render.results import line_text
 from tscbench.render.text import TOTALS_HEADINGS, number, printable, totals_cells
 
-# A figure takes a tenth of a second.
+# The number is limited because each figure takes a tenth of a second to draw.
 MOST_DRAWN_RESULTS = 16
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -23,7 +23,7 @@ Files = Sequence[tuple[str, Summary]]
 
 
 def _tag(name: str, text: str, kind: str = "") -> str:
-    """All text enters the page through this."""
+    """Makes an element with escaped text. Use it for all text, so that none can inject HTML."""
     attribute = f' class="{kind}"' if kind else ""
     return f"<{name}{attribute}>{escape(printable(text))}</{name}>"
 
@@ -90,7 +90,8 @@ class Report:
         for name, summary in shown:
             most = max(MOST_DRAWN_RESULTS // len(shown), 1)
             results = named(summary.results)
-            # Those with most to say, and of a sweep not only its start.
+            # Draw the results with surprising findings first. Pick the rest at even steps, so that
+            # a sweep is covered from end to end.
             stride = -(-len(results) // most)
             drawn = [label for label, result in results if _is_surprising(result)][:most]
             drawn += [label for label, _ in results[::stride] if label not in drawn]

@@ -24,7 +24,7 @@ MOST_ROWS = 60
 _BLUE, _ORANGE, _GREY = "#0b63a8", "#b85400", "#666666"
 _VERDICT_COLOURS = {"slower": "#b3261e", "faster": "#1b7a3d", "same": _BLUE, "inconclusive": _GREY}
 _STYLE: dict[Any, object] = {
-    # Names are text: neither mathematics, nor outlines that need our fonts.
+    # Never parse a name as mathematics, and keep SVG text as text and not as outlines.
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
     "svg.fonttype": "none",
@@ -54,7 +54,7 @@ class Plot:
     def image(self, image_format: str) -> bytes:
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            # Fitting the margins to the labels draws everything twice.
+            # A constrained layout draws everything twice, so small figures use fixed margins.
             figure = Figure(self.inches, layout=None if self.inches == _SMALL else "constrained")
             self.draw(figure)
             file = io.BytesIO()
@@ -75,7 +75,7 @@ def _logarithmic(axes: Axes, which: str) -> None:
     axis.set_minor_locator(LogLocator(subs=(2, 5)) if high < 200 * low else NullLocator())
 
 
-def _rows_high(count: int) -> tuple[float, float]:
+def _size_for_rows(count: int) -> tuple[float, float]:
     return 7.5, 1.1 + 0.28 * count
 
 
@@ -161,7 +161,7 @@ def boxes(summary: Summary) -> Plot | None:
         axes.set_xlabel(f"gross {summary.gross_unit}")
 
     caption = "Box plots: the median, the quartiles, and the 1st and 99th percentiles"
-    return Plot("boxes", "", caption, draw, _rows_high(len(drawn)))
+    return Plot("boxes", "", caption, draw, _size_for_rows(len(drawn)))
 
 
 def sweep(label: str, found: Sweep, summary: Summary) -> Plot:
@@ -223,4 +223,4 @@ def changes(comparison: Comparison) -> Plot | None:
         )
 
     caption = "Each change with its 95% interval; the grey band is the threshold"
-    return Plot("comparison", "", caption, draw, _rows_high(len(rows)))
+    return Plot("comparison", "", caption, draw, _size_for_rows(len(rows)))

@@ -15,6 +15,6 @@ class Answer:
 
 
 def to_json(*answers: object) -> str:
-    """One object with the keys of all. Of two equal keys the later stands."""
+    """Merges the answers into one JSON object. If two have the same key, the later one wins."""
     keys = {key: value for answer in answers for key, value in vars(answer).items()}
     return json.dumps(keys, indent=2, default=vars)

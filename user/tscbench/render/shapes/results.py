@@ -30,7 +30,7 @@ class Spread:
 
 
 class FindingShape(SimpleNamespace):
-    """Each kind has its own figures besides."""
+    """A finding. Each kind adds its own figures as further attributes."""
 
     kind: str
     text: str
@@ -108,7 +108,7 @@ def _count(count: Count) -> CountShape:
 
 def _result(result: Result) -> ResultShape:
     gross = result.gross
-    # A column of samples may be in a unit of time.
+    # An imported column may be in a unit of time, and then has no figures in ticks.
     ticks = Distribution() if result.unit.nanoseconds else gross
     return ResultShape(
         **vars(result.identity),

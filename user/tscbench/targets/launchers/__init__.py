@@ -1,4 +1,4 @@
-"""A file for each target, named after it, with a function `launch` that fits Launcher."""
+"""Each target has a file here, named after it, with a function `launch` that fits Launcher."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -14,7 +14,7 @@ from tscbench.targets.snippet_files import SnippetFile
 from tscbench.targets.target import Target
 from tscbench.targets.windows import Windows
 
-# The way to the collector, and the records that only its launcher knows.
+# The channel to the collector, and the records that the launcher adds to the result file.
 Launched = tuple[Channel, list[Record]]
 
 
@@ -27,9 +27,9 @@ class Launch:
     files: Sequence[SnippetFile] = ()
     windows: Windows = field(default_factory=Windows)
     probing: bool = False
-    # What a probe runs.
+    # The command to run while a probe is armed.
     command: tuple[str, ...] = ()
-    # Where the snippets' and the command's own output goes. None is our standard error.
+    # Where the output of snippets and of the command goes. None means our standard error.
     stderr: int | None = None
 
     def arguments(self, command: Sequence[str]) -> list[str]:
@@ -39,7 +39,7 @@ class Launch:
 
 class Launcher(Protocol):
     def launch(self, launch: Launch, folder: Path, stack: ExitStack) -> Launched:
-        """Builds in the folder. Closing the stack undoes everything."""
+        """Builds in `folder`, and starts the collector. Closing `stack` undoes everything."""
 
 
 def start_here(collector: Path, launch: Launch, stack: ExitStack) -> Link:

@@ -40,7 +40,7 @@ def launch(launch: Launch, folder: Path, stack: ExitStack) -> Launched:
         guest = stack.enter_context(qemu.boot(kernel, base | contents, script, hardware))
         return guest, [GuestFacts(hardware.model, qemu.version(), obstacle)]
     booted = stack.enter_context(closing(saved_guest.booted(kernel, hardware, base, preparation)))
-    # A collector that cannot start must not leave a guest to be saved.
+    # If the collector fails to start, end the guest, so that a broken one is not saved.
     script = f"{loading}{saved_guest.PAUSE} | {{ {serving} || reboot -f; }}"
     saved = booted.continued(contents, script)
     copies = stack.enter_context(closing(FreshCopies(saved)))
