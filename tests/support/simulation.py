@@ -46,12 +46,13 @@ def add_run(recording, ensembles, snippet="body", method="lfence", plain=0, batc
 
 def recording(
     cost, sets=8, busy=lambda index: False, imul=3, add=1, seed=0, stealthy=False, twin=0,
-    by_placement=(0,), batch=1, half_batch=None,
+    by_placement=(0,), batch=1, half_batch=None, window_error=0,
 ):  # fmt: skip
     """`cost` takes the alignment and whether the sibling is busy, and gives cycles.
 
     They may be an array, with a cost for each sample. A `stealthy` sibling slows the add chain,
-    and not the NOPs. `half_batch` is the executions and the cycles of that role.
+    and not the NOPs. `half_batch` is the executions and the cycles of that role. The
+    short reference reads `window_error` cycles high at half the alignments, and low at the rest.
     """
     random = np.random.default_rng(seed)
     ensembles = []
@@ -60,8 +61,8 @@ def recording(
         bodies = {
             "snippet": (0, cost(alignment, busy(index)) + by_placement[placement]),
             "twin": (0, twin),
-            "reference_short": (32, 32 * imul),
-            "reference_long": (160, 160 * imul),
+            "reference_short": (32, 32 * imul + window_error * (-1) ** (alignment // 8)),
+            "reference_long": (160, 160 * imul + window_error * (-1) ** (alignment // 8)),
             "reference_add": (192, 192 * add * (1.017 if busy(index) else 1)),
             "canary": (400, 130 if busy(index) and not stealthy else 66),
         } | ({"half_batch": half_batch} if half_batch else {})

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from support import simulation
+from tscbench.analysis.compare.comparison import across_files
+from tscbench.analysis.compare.pairing import Side
 from tscbench.analysis.estimate.estimator import across_sets
 from tscbench.analysis.summary import summarize
 from tscbench.model.records import Report
@@ -81,6 +83,36 @@ def test_a_machine_that_fails_its_known_chain_gets_wider_intervals(add, cycles):
     assert sound.cost.net.low - failing.cost.net.low == pytest.approx(miss, rel=0.2, abs=0.3)
     assert "a known chain of 192 cycles read" in " ".join(failing.warnings)
     assert sound.warnings == []
+
+
+def test_a_window_that_is_off_by_alignment_widens_short_intervals_alone():
+    short, long = (analyse(of_cycles(cycles, sets=32, window_error=2)) for cycles in (10, 1000))
+    assert short.cost.net.value - short.cost.net.low == pytest.approx(2.5, abs=0.5)
+    assert short.cost.precise
+    (warning,) = short.warnings
+    assert "only good to a few cycles" in warning
+    assert long.cost.net.value - long.cost.net.low == pytest.approx(30, abs=0.1)
+    assert long.warnings == []
+
+
+def test_a_batch_shares_the_error_of_its_window():
+    result = analyse(of_cycles(3000, batch=1000, half_batch=(500, 1500), window_error=2))
+    assert result.cost.net.low == pytest.approx(2.5, abs=0.02)
+    assert result.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("cycles", "window_error", "verdict"),
+    [(10, 2, "same"), (11.5, 2, "inconclusive"), (13, 2, "slower"), (11.5, 0, "slower")],
+)
+def test_a_change_within_the_error_of_the_window_gets_no_verdict(cycles, window_error, verdict):
+    sides = [
+        Side("", [summarize(of_cycles(cost, sets=16, window_error=window_error, seed=seed))], [])
+        for seed, cost in enumerate((10, cycles))
+    ]
+    (pair,) = across_files(sides).pairs
+    assert pair.verdict == verdict
+    assert bool(pair.warnings) == (verdict == "inconclusive")
 
 
 COPY_BY_PLACEMENT = (0, 0, 0, 0, 0, 0, 2, 14)

@@ -110,7 +110,8 @@ def kernel_modules(
             failure=f"{names} does not build for kernel {kernel.release}",
         )  # fmt: skip
         records = (folder / f".{file.module}-body.o.cmd" for file in files)
-        return warnings, [path for record in records for path in _read_by_kbuild(kernel, record)]
+        read = [_read_by_kbuild(kernel, record) for record in records]
+        return warnings, [path for paths in read for path in paths] if all(read) else []
 
     modules = [folder / f"{file.module}.ko" for file in files]
     recipe: list[object] = [kernel.headers, build.fingerprint(kernel)]

@@ -139,15 +139,22 @@ class _Rules:
 
     def pair(self, variant: int, befores: list[Result], afters: list[Result]) -> Pair:
         before, after = _figure(befores), _figure(afters)
-        moved, percent, threshold = Interval(), Interval(), None
+        moved, percent, threshold, window_error = Interval(), Interval(), None, 0.0
         if before and after:
             moved = change.interval(before, after, self.rows, self.same_model)
             threshold = self.threshold.of(before.value)
+            window_error = max(before.window_error, after.window_error)
             if before.value > self.smallest_baseline:
                 percent = moved.times(100 / before.value)
         verdict = change.judge(moved, threshold or 0)
         slow_paths = _changed_slow_paths(befores, afters, threshold or 0)
         warnings = list(_doubts(before, after, self.same_model))
+        if verdict in ("faster", "slower") and abs(moved.value or 0) <= window_error:
+            verdict = "inconclusive"
+            warnings.append(
+                "this core's window can misread other code by as much as this change; "
+                "measure both sides with --batch or --repeat"
+            )
         if slow_paths:
             against = "faster" if slow_paths[1] > slow_paths[0] else "slower"
             verdict = "inconclusive" if verdict in ("same", against) else verdict

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tscbench.analysis.estimate import references
+from tscbench.analysis.estimate import known_chain, references
 from tscbench.analysis.estimate.estimator import Estimate, across_calls, across_sets, midmean
 from tscbench.analysis.estimate.figure import Crowding, Figure
+from tscbench.analysis.estimate.known_chain import NOTABLE_SPREAD_CYCLES, KnownChain
 from tscbench.analysis.estimate.rounds import Flags, Floats, Rounds
 from tscbench.analysis.estimate.zero import Zero, net_ticks
 from tscbench.model.interval import Interval
@@ -27,7 +28,7 @@ _LEAST_BUSY_ROUNDS = 16
 # If a smaller share of the rounds is quiet, even those are suspect: the canary is brief, and misses
 # a sibling that comes and goes within a round.
 _SHARE_TO_TRUST_QUIET_ROUNDS = 0.5
-_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE = 2.0, 0.1
+_NOTABLE_SPREAD_SHARE = 0.1
 _FACTORS = {
     "alignment": "the code's alignment and the stack's offset",
     "placement": "where its data lies",
@@ -57,7 +58,8 @@ class Cost:
 
     @property
     def notable_spreads(self) -> dict[str, tuple[float, float]]:
-        least = max(_NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * (self.net.value or 0))
+        least = max(NOTABLE_SPREAD_CYCLES, _NOTABLE_SPREAD_SHARE * (self.net.value or 0))
+        least += 2 * self.figure.window_error if self.figure else 0
         return {name: ends for name, ends in self.spreads.items() if ends[1] - ends[0] > least}
 
 
@@ -87,11 +89,9 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
     )
     used, by_round = quiet.rounds, net_ticks(rounds, zero, clock) / clock.cycle
     estimate = estimate_of(by_round, rounds, used)
-    miss = 0 if live or zero == "itself" else _miss_of_the_known_chain(rounds, clock, used)
-    # The known chain's error may lie in the zero, which shifts every cost alike, or in the cycle's
-    # length, which matters more for a larger cost. Allow for the worse of the two.
-    doubt = abs(miss) * max(1, abs(estimate.value) / rounds.lengths["reference_add"])
-    cycles = _widen(estimate, rounds, zero, doubt)
+    known = KnownChain() if live or zero == "itself" else known_chain.check(rounds, clock, used)
+    window_error = known.window_error / rounds.batch
+    cycles = _widen(estimate, rounds, zero, known.doubt_about(estimate.value), window_error)
     floor = midmean(clock.cycles(rounds.means["twin"])[used])
     at_most = zero == "chain" and estimate.value <= floor + _CONTENTION_CYCLES + GOAL_CYCLES
     if at_most and cycles.low is not None:
@@ -104,13 +104,13 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
         ns=ticks.times(1e9 / machine.tsc_hz),
         margin=estimate.margin,
         precise=quiet.enough
-        and not (quiet.always_slow or miss)
+        and not (quiet.always_slow or known.miss)
         and estimate.sets >= references.LEAST_SETS
         and estimate.margin is not None
         and estimate.margin <= max(GOAL_CYCLES, GOAL_SHARE * abs(estimate.value)),
         figure=Figure(
             estimate.value, estimate.error, len(estimate.parts) - 1, estimate.parts,
-            _crowding(by_round, quiet, estimate),
+            _crowding(by_round, quiet, estimate), window_error=window_error,
         ),
         by_round=by_round,
         used=used,
@@ -119,11 +119,16 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
         at_most=at_most,
     )  # fmt: skip
     warnings = _doubts(estimate, quiet, machine)
-    if miss:
-        known = rounds.lengths["reference_add"]
+    if known.miss:
         warnings.append(
-            f"a known chain of {known} cycles read {known + miss:.1f} in the same rounds, so the "
-            "interval is widened by that error; idle the SMT sibling, and run 'tscbench calibrate'"
+            f"a known chain of {known.cycles} cycles read {known.cycles + known.miss:.1f} in the "
+            "same rounds, so the interval is widened by that error; idle the SMT sibling, and run "
+            "'tscbench calibrate'"
+        )
+    if window_error > max(FLOOR_CYCLES, FLOOR_SHARE * abs(estimate.value)):
+        warnings.append(
+            "this core's window is only good to a few cycles, as a known chain shows, so the "
+            "interval is wider; --batch is finer"
         )
     warnings += [
         f"the cost goes from {low:.1f} to {high:.1f} cycles with {_FACTORS[name]}; "
@@ -131,16 +136,6 @@ def in_cycles(rounds: Rounds, machine: Machine, zero: Zero) -> Cost:
         for name, (low, high) in cost.notable_spreads.items()
     ]
     return replace(cost, warnings=warnings)
-
-
-def _miss_of_the_known_chain(rounds: Rounds, clock: references.Clock, used: Flags) -> float:
-    """How many cycles the add chain is off its known cost, when estimated as a snippet is.
-
-    Returns 0 if the error is within what an interval allows anyway.
-    """
-    errors = clock.cycles(rounds.means["reference_add"]) - rounds.lengths["reference_add"]
-    error = across_sets(errors[used], rounds.sets[used])
-    return error.value if abs(error.value) > FLOOR_CYCLES + (error.margin or 0) else 0
 
 
 def _crowding(values: Floats, quiet: references.Quiet, estimate: Estimate) -> Crowding | None:
@@ -169,13 +164,15 @@ def estimate_of(values: Floats, rounds: Rounds, used: Flags) -> Estimate:
     return across_sets(values[used], rounds.sets[used], **places)
 
 
-def _widen(estimate: Estimate, rounds: Rounds, zero: Zero, doubt: float = 0) -> Interval:
+def _widen(
+    estimate: Estimate, rounds: Rounds, zero: Zero, doubt: float = 0, window_error: float = 0
+) -> Interval:
     value = estimate.value
     if zero == "itself":
         return Interval(0, 0, 0)
     if estimate.margin is None:
         return Interval(value)
-    margin = max(estimate.margin, FLOOR_CYCLES, FLOOR_SHARE * abs(value)) + doubt
+    margin = max(estimate.margin, FLOOR_CYCLES + window_error, FLOOR_SHARE * abs(value)) + doubt
     if rounds.batch == 1:
         return Interval(value, value - margin, value + margin + ANCHOR_CYCLES)
     return Interval(value, value - margin, value + margin + _LOOP_CYCLES * (zero == "twin"))

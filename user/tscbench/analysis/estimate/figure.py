@@ -32,6 +32,8 @@ class Figure:
     crowding: Crowding | None = None
     # The resolution of the source: the value may be off by this much, however often it is repeated.
     resolution: float = 0
+    # How far this core may misread a body. The same code is misread alike in every run.
+    window_error: float = 0
 
     @staticmethod
     def of(parts: Sequence[float], value: float | None = None) -> "Figure":
@@ -63,5 +65,8 @@ def pool(figures: Sequence[Figure]) -> Figure:
             hidden_sibling_effect=float(np.mean([one.hidden_sibling_effect for one in crowdings])),
         )
     return replace(
-        pooled, crowding=crowding, resolution=max(figure.resolution for figure in figures)
+        pooled,
+        crowding=crowding,
+        resolution=max(figure.resolution for figure in figures),
+        window_error=max(figure.window_error for figure in figures),
     )

@@ -42,6 +42,8 @@ class _Scale:
     step: float
     gross_a_unit: float = 1
     calls: str = "calls"
+    # How far apart the window itself can put two samples of one path, beyond the clock's step.
+    jitter: float = 0
 
 
 def _size(value: float) -> str:
@@ -49,7 +51,7 @@ def _size(value: float) -> str:
 
 
 def _modes(histogram: Histogram, scale: _Scale, factors: tuple[str, ...] = ()) -> Iterator[Finding]:
-    if len(found := modes.find(histogram, scale.step)) > 1:
+    if len(found := modes.find(histogram, scale.step + scale.jitter)) > 1:
         shares = ", ".join(f"{mode.share:.0%} near {_size(mode.median)}" for mode in found)
         cause = (
             f"the cost varies with {' and '.join(factors)}"
@@ -137,7 +139,7 @@ def _resolution(cost: Cost, step: float) -> Iterator[Finding]:
 def _of_traces(
     traces: Sequence[Integers | Floats], cost: float | None, scale: _Scale
 ) -> Iterator[Finding]:
-    period = patterns.find_period(traces, scale.step)
+    period = patterns.find_period(traces, scale.step + scale.jitter)
     if period and cost is not None:
         # A cost in instructions is the usual path's here, so it never includes the slow calls.
         # Other costs are means, which include them unless they are outliers.
@@ -180,9 +182,10 @@ def of_series(
         unit, value = gross_unit, cost.ticks.value
     elif exact and (rounds := complete_rounds(series)):
         value = instructions.usual_path(rounds)
-    scale = _Scale(
-        unit, gross_unit, step, cost.ticks_a_unit * batch, "batches" if batch > 1 else "calls"
-    )
+    gross_a_unit = cost.ticks_a_unit * batch
+    jitter = 2 * cost.figure.window_error * gross_a_unit if cost.figure else 0
+    calls = "batches" if batch > 1 else "calls"
+    scale = _Scale(unit, gross_unit, step, gross_a_unit, calls, jitter)
     periods = _of_traces([trace.ticks for trace in series.traces], value, scale)
     return [
         *(one for one in periods if exact or one.figures["period"] != _CHUNK),
