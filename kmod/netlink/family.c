@@ -58,6 +58,8 @@ static int refuse(struct genl_info *info, const struct tsb_error *error)
 		nlmsg_free(message);
 		return error->code;
 	}
+	/* Some clients find the text by this length, and not by NLM_F_CAPPED. */
+	ack.msg.nlmsg_len = NLMSG_HDRLEN;
 	*(struct nlmsgerr *)nlmsg_data(header) = ack;
 	nlmsg_end(message, header);
 	return genlmsg_reply(message, info) ? error->code : -EINTR;

@@ -3,11 +3,13 @@
 
 #include "record.h"
 
+#define SAMPLES_KEPT_OF_A_STREAM (1 << 18)
+
 int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan,
 		    bool streamed)
 {
 	u64 raw = plan->samples_to_keep;
-	u64 kept = streamed ? min_t(u64, raw, TSB_TRACE_SAMPLES) : raw;
+	u64 kept = streamed ? min_t(u64, raw, SAMPLES_KEPT_OF_A_STREAM) : raw;
 	/* The set holds one ensemble's samples too, and the stream a copy of them. */
 	u64 in_flight = min(raw, plan->request.samples) * (1 + streamed);
 	u64 row_bytes = plan->request.ensembles * sizeof(*record->rows);

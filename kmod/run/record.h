@@ -30,7 +30,7 @@ struct tsb_record {
 
 /*
  * A @streamed run sends its raw samples to a netlink client, so it keeps only
- * the first TSB_TRACE_SAMPLES of them.
+ * the first 2 MiB of them for debugfs.
  */
 int tsb_record_init(struct tsb_record *record, struct tsb_plan *plan,
 		    bool streamed);

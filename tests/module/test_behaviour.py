@@ -144,7 +144,7 @@ def test_a_raw_run_leaves_with_its_client(shell):
     # A sample takes at least a digit and a comma.
     assert int(written) > 2 * 640_000
     assert vmalloc_kib(shell) - before < 2500
-    assert len(shell.samples()) == 4096
+    assert len(shell.samples()) == 262_144
 
 
 def test_a_raw_run_that_ends_early_keeps_only_what_it_measured(shell):

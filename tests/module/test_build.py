@@ -64,9 +64,10 @@ def test_make_is_silent_under_w1_sparse_and_objtool(kernel):
 
 @pytest.mark.parametrize("kernel", ["6.12"], indirect=True)
 def test_the_public_headers_pass_kernel_doc(kernel):
-    script = [kernel.headers / "scripts/kernel-doc", "-Wall", "-rst"]
-    done = subprocess.run(
-        [*script, *native.INCLUDE.glob("tscbench/*.h")], capture_output=True, text=True
-    )
+    script = [kernel.headers / "scripts/kernel-doc", "-Wall", "-rst", "-sphinx-version", "3"]
+    # The others have nothing that a user names.
+    private = {"frame32.h", "frame64.h", "version.h"}
+    headers = [path for path in native.INCLUDE.glob("tscbench/*.h") if path.name not in private]
+    done = subprocess.run([*script, *headers], capture_output=True, text=True)
     assert done.stderr == ""
     assert "enum:: tscbench_attribute" in done.stdout

@@ -171,7 +171,9 @@ BAD_LINES = {
 def test_bad_input_gets_one_message_on_both_interfaces(shell, line, message):
     refusal = shell.refusal(line)
     assert message in refusal
-    assert refusal in shell.fails(f"/tscbench-collect run '{line}' > /dev/null")
+    # Only the memory that a run needs depends on the interface.
+    alike = r"\d+ KiB".join(map(re.escape, re.split(r"\d+ KiB", refusal)))
+    assert re.search(alike, shell.fails(f"/tscbench-collect run '{line}' > /dev/null"))
     assert shell.run("nop_1 ensembles=1 samples=1")["net_instructions"] == "1.000"
     assert shell.read("error") == ""
 

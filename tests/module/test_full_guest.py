@@ -122,4 +122,6 @@ def test_the_examples_that_need_root(bare, page):
     for name, text in docs.files(page).items():
         bare.put(name, text)
     for example in docs.examples(page, "#"):
-        example.check(bare(example.command, seconds=600))
+        # On the guest's terminal, the output would have a progress bar in it.
+        bare(f"{{ {example.command}; }} > /printed 2>&1 || {{ cat /printed; false; }}", seconds=600)
+        example.check(bare("cat /printed"))
