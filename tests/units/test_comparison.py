@@ -125,6 +125,13 @@ def test_a_busier_sibling_cannot_make_a_verdict():
     )
 
 
+@pytest.mark.parametrize(("cycles", "verdict"), [(114.5, "inconclusive"), (150, "slower")])
+def test_a_sibling_that_never_lets_go_may_triple_a_cost(cycles, verdict):
+    quiet = result("a", 35, crowding=Crowding(0.2, 1.0, False, 10))
+    shared = result("a", cycles, crowding=Crowding(0.4, 1.02, True, None))
+    assert compare([quiet], [shared]).pairs[0].verdict == verdict
+
+
 def test_a_side_with_too_few_quiet_rounds_is_not_slower_for_that():
     quiet = result("a", 1644, crowding=Crowding(0.17, 1.0, False, 770))
     for crowding in (

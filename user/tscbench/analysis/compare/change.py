@@ -16,9 +16,10 @@ _RISK = 0.05
 # A run was more crowded than another if its canary or add chain is slower by these factors. Quiet
 # runs on one CPU differ by a tenth as much.
 _NOP_TOLERANCE, _ADD_TOLERANCE = 1.04, 1.008
-# The largest share of a cost to blame on a busy SMT sibling. One was seen to add 80%, and it can
-# take at most about half of the core.
-_MOST_SIBLING_SHARE = 0.5
+# With a canary this much slower, the sibling took its full share of the core throughout.
+_FULLY_SHARED = 1.25
+# The largest share of a cost to blame on a busy SMT sibling. One was seen to triple a copy's cost.
+_MOST_SIBLING_SHARE = 0.75
 
 
 def margin(before: Figure, after: Figure, rows: int = 1) -> float | None:
@@ -49,11 +50,11 @@ def sibling_allowance(figure: Figure, other: Figure, same_model: bool) -> float:
     if not (ours.too_few_quiet or (same_model and _more_crowded(ours, theirs))):
         return ours.hidden_sibling_effect
     # Even this run's quietest rounds were disturbed, so use the other run to judge how much a busy
-    # sibling adds.
+    # sibling adds. Its brief visits there say little about one that never let go.
     most = _MOST_SIBLING_SHARE * abs(figure.value)
     seen = (
         most
-        if theirs.sibling_effect is None
+        if theirs.sibling_effect is None or (same_model and ours.nop > theirs.nop * _FULLY_SHARED)
         else max(theirs.sibling_effect, ours.sibling_effect or 0)
     )
     return max(min(seen, most), ours.hidden_sibling_effect)
