@@ -8,6 +8,7 @@
  */
 #include "chunk.h"
 #include "counting.h"
+#include "marking.h"
 #include "placement.h"
 
 void tsb_chunk_init(struct tsb_chunk *chunk, struct tsb_set *set,
@@ -69,12 +70,18 @@ static u64 fenced_sample(struct tsb_chunk *chunk)
 {
 	unsigned int cpu = chunk->set->plan->request.cpu;
 	u32 interrupts = tsb_interrupts_before(cpu);
-	u64 ticks = chunk->window(chunk->recipe->param, chunk->state);
+	u64 ticks;
+	bool hit;
 
+	if (chunk->marking)
+		tsb_mark(TSCBENCH_MARK_OPEN, chunk);
+	ticks = chunk->window(chunk->recipe->param, chunk->state);
 	__asm__ __volatile__("lfence" : : : "memory");
-	tsb_interrupted_add(&chunk->interrupted, ticks,
-			    chunk->recipe->context != TSCBENCH_IRQ_OFF &&
-				    interrupts != tsb_interrupts(cpu));
+	hit = chunk->recipe->context != TSCBENCH_IRQ_OFF &&
+	      interrupts != tsb_interrupts(cpu);
+	tsb_interrupted_add(&chunk->interrupted, ticks, hit);
+	if (chunk->marking)
+		tsb_mark_end(chunk, !chunk->recipe->is_snippet, hit);
 	return ticks;
 }
 
@@ -136,7 +143,7 @@ static noinline void loop_with_extras(struct tsb_chunk *chunk)
 		 chunk->longest < chunk->slice && !tsb_should_yield());
 }
 
-/* The usual loop, for runs with no sample hooks, counters, FPU or flushing. */
+/* The usual loop, for runs with no hooks, counters, marks, FPU or flushing. */
 static __always_inline void loop_plainly(struct tsb_chunk *chunk, u32 pause)
 {
 	struct tsb_guard guard = { .context = TSB_QUIETEST_CONTEXT,
@@ -184,8 +191,8 @@ static void sample_here(void *argument)
 	chunk->taken = 0;
 	chunk->longest = 0;
 	if (recipe->context != TSB_QUIETEST_CONTEXT || recipe->fpu ||
-	    recipe->cold || snippet->before_sample || snippet->check ||
-	    snippet->after_sample || chunk->set->counting)
+	    recipe->cold || recipe->marked || snippet->before_sample ||
+	    snippet->check || snippet->after_sample || chunk->set->counting)
 		loop_with_extras(chunk);
 	else if (recipe->pause)
 		loop_with_pause(chunk);

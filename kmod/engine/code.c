@@ -3,6 +3,8 @@
 #include "controls.h"
 #include "placement.h"
 
+#define LONGEST_LISTING 8192
+
 static void bracket(unsigned long other, unsigned long own,
 		    unsigned long *below, unsigned long *above)
 {
@@ -37,6 +39,26 @@ struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 	 */
 	return (struct tsb_span){ function, min_t(size_t, own - below,
 						  TSB_PAGE - own % TSB_PAGE) };
+}
+
+struct tsb_listing tsb_listing_of(const struct tscbench_snippet *snippet)
+{
+	const struct tscbench_snippet *twin = tsb_controls[TSCBENCH_ROLE_TWIN];
+	int first = TSCBENCH_FENCE_lfence_rdtsc;
+	struct tsb_listing listing;
+
+	/* The window at the lowest address is never the last, so its end is known. */
+	for (int fence = 0; fence < TSCBENCH_FENCE_COUNT; fence++)
+		if (snippet->windows[fence][0] &&
+		    (unsigned long)snippet->windows[fence][0] <
+			    (unsigned long)snippet->windows[first][0])
+			first = fence;
+	listing.own = tsb_code_span(snippet,
+				    (const void *)snippet->windows[first][0]);
+	listing.own.size = min_t(size_t, listing.own.size, LONGEST_LISTING);
+	listing.twin =
+		tsb_code_span(twin, (const void *)twin->windows[first][0]);
+	return listing;
 }
 
 static const unsigned char *after_next_read(const unsigned char *code)

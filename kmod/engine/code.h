@@ -10,9 +10,15 @@ struct tsb_span {
 	size_t size;
 };
 
+/* A window of a snippet, and the same window of the twin, to be disassembled. */
+struct tsb_listing {
+	struct tsb_span own, twin;
+};
+
 /* The extent of one of the snippet's windows or loops. */
 struct tsb_span tsb_code_span(const struct tscbench_snippet *snippet,
 			      const void *function);
+struct tsb_listing tsb_listing_of(const struct tscbench_snippet *snippet);
 bool tsb_body_is_empty(const struct tscbench_snippet *snippet);
 /* Returns once every line has left every cache. */
 void tsb_flush(const struct tsb_span *spans, u32 count);

@@ -21,7 +21,8 @@ static bool uses_one_address(const struct tsb_request *request)
 
 u32 tsb_alignment_of_round(const struct tsb_request *request, u32 round)
 {
-	if (uses_one_address(request))
+	/* A trace counts by address, and every alignment would count the same. */
+	if (uses_one_address(request) || request->marks)
 		return 0;
 	return ((u32)request->seed * SEED_STRIDE + round) * ALIGNMENT_STRIDE %
 	       TSCBENCH_ALIGNMENTS;

@@ -11,6 +11,7 @@ struct tsb_recipe {
 	enum tscbench_fence fence;
 	enum tscbench_context context;
 	bool fpu, cold, half_batch;
+	bool marked; /* for an emulator that traces */
 	u32 alignment;
 	u32 pause; /* delay between two samples, roughly in cycles */
 	unsigned long param;

@@ -107,6 +107,7 @@ static struct tsb_recipe recipe_for(const struct tsb_plan *plan, int role,
 	recipe.samples = request->samples;
 	recipe.batch = request->batch;
 	recipe.cold = request->cold;
+	recipe.marked = request->marks && !recipe.half_batch;
 	recipe.fpu = tsb_declared_needs(plan->snippet) & TSCBENCH_NEEDS_FPU;
 	if (role == TSCBENCH_ROLE_SNIPPET)
 		recipe.keep = min_t(u64, plan->samples_to_keep, recipe.samples);

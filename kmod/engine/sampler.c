@@ -100,6 +100,7 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 		return status;
 
 	chunk.interrupted = (struct tsb_interrupted){ 0 };
+	chunk.marking = recipe->marked;
 	start = tsb_now();
 	do {
 		status = take(&chunk, min_t(u32, chunk.samples_per_slice,
@@ -117,6 +118,7 @@ int tsb_sample_ensemble(struct tsb_set *set, const struct tsb_recipe *recipe,
 	} while (count < recipe->samples &&
 		 (!allowed || tsb_now() - start < allowed));
 	interrupted = chunk.interrupted;
+	chunk.marking = false;
 	if (recipe->is_snippet)
 		status = run_until_all_finish(&chunk);
 

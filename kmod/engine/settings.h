@@ -28,7 +28,8 @@
 	apply(DURATION_MS, duration_ms, 0, 1000000000)    \
 	apply(CHILDREN_OF, children_of, 0, 0x7fffffff)    \
 	apply(EVERY_CPU, every_cpu, 0, 1)                 \
-	apply(PMU, pmu, 0, 0x7fffffff)
+	apply(PMU, pmu, 0, 0x7fffffff)                    \
+	apply(MARKS, marks, 0, 1)
 /* clang-format on */
 
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hazard: a handler holds a lock that all of generic netlink needs. Never wait. */
+#include <linux/security.h>
+
 #include "clients.h"
 #include "family.h"
 #include "messages.h"
@@ -65,19 +67,19 @@ static int refuse(struct genl_info *info, const struct tsb_error *error)
 	return genlmsg_reply(message, info) ? error->code : -EINTR;
 }
 
-/* Replies with the run's status, or with the answer to INFO if @run is NULL. */
-static int reply(struct genl_info *info, const struct tsb_run *run)
+/* Sends a message of at most @size bytes, which @put fills from @subject. */
+static int reply(struct genl_info *info, size_t size,
+		 int (*put)(struct sk_buff *, const void *),
+		 const void *subject)
 {
-	struct sk_buff *message = genlmsg_new(
-		run ? tsb_status_size(run) : NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	struct sk_buff *message = genlmsg_new(size, GFP_KERNEL);
 	void *header;
 
 	if (!message)
 		return -ENOMEM;
 	header = genlmsg_put_reply(message, info, &family, 0,
 				   info->genlhdr->cmd);
-	if (!header ||
-	    (run ? tsb_put_status(message, run) : tsb_put_info(message))) {
+	if (!header || put(message, subject)) {
 		nlmsg_free(message);
 		return -EMSGSIZE;
 	}
@@ -85,9 +87,54 @@ static int reply(struct genl_info *info, const struct tsb_run *run)
 	return genlmsg_reply(message, info);
 }
 
+static int put_info(struct sk_buff *message, const void *nothing)
+{
+	return tsb_put_info(message);
+}
+
+static int put_listing(struct sk_buff *message, const void *listing)
+{
+	return tsb_put_listing(message, listing);
+}
+
+static int put_status(struct sk_buff *message, const void *run)
+{
+	return tsb_put_status(message, run);
+}
+
 static int do_info(struct sk_buff *request, struct genl_info *info)
 {
-	return reply(info, NULL);
+	return reply(info, NLMSG_DEFAULT_SIZE, put_info, NULL);
+}
+
+static int do_code(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *name = info->attrs[TSCBENCH_A_SNIPPET];
+	const struct tscbench_snippet *snippet = NULL;
+	struct tsb_error error = { 0 };
+	struct tsb_listing listing;
+	struct module *owner;
+	int status;
+
+	if (!netlink_capable(request, CAP_SYS_ADMIN))
+		tsb_fail(&error, -EPERM, NEEDS_ADMIN);
+	else if (security_locked_down(LOCKDOWN_KCORE))
+		tsb_fail(&error, -EPERM,
+			 "lockdown hides the kernel's code; use the target vm");
+	else if (!name)
+		tsb_fail(&error, -EINVAL,
+			 "CODE names no snippet; send the attribute SNIPPET");
+	else
+		snippet = tsb_registry_get(nla_data(name), &owner, &error);
+	if (!snippet)
+		return refuse(info, &error);
+
+	listing = tsb_listing_of(snippet);
+	status = reply(
+		info, NLMSG_DEFAULT_SIZE + listing.own.size + listing.twin.size,
+		put_listing, &listing);
+	tsb_registry_put(owner);
+	return status;
 }
 
 static int read_settings(struct tsb_request *request, const struct nlattr *nest,
@@ -215,7 +262,7 @@ static int do_run(struct sk_buff *request, struct genl_info *info)
 
 	if (command == TSCBENCH_CMD_CANCEL)
 		tsb_run_cancel(run);
-	status = reply(info, run);
+	status = reply(info, tsb_status_size(run), put_status, run);
 	/* If the reply failed, the client thinks that no run has started. */
 	if (status && command == TSCBENCH_CMD_START)
 		tsb_run_cancel(run);
@@ -357,6 +404,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = TSCBENCH_CMD_STATUS, .doit = do_run },
 	{ .cmd = TSCBENCH_CMD_READ, .dumpit = dump_read },
 	{ .cmd = TSCBENCH_CMD_CANCEL, .doit = do_run },
+	{ .cmd = TSCBENCH_CMD_CODE, .doit = do_code },
 };
 
 static struct genl_family family = {

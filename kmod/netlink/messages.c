@@ -60,6 +60,18 @@ int tsb_put_snippet(struct sk_buff *message,
 	return 0;
 }
 
+int tsb_put_listing(struct sk_buff *message, const struct tsb_listing *listing)
+{
+	if (put_u64(message, TSCBENCH_A_ADDRESS,
+		    (unsigned long)listing->own.start) ||
+	    nla_put(message, TSCBENCH_A_CODE, listing->own.size,
+		    listing->own.start) ||
+	    nla_put(message, TSCBENCH_A_TWIN_CODE, listing->twin.size,
+		    listing->twin.start))
+		return -EMSGSIZE;
+	return 0;
+}
+
 static int put_settings(struct sk_buff *message,
 			const struct tsb_request *request)
 {

@@ -5,11 +5,13 @@
 
 #include <net/genetlink.h>
 
+#include "engine/code.h"
 #include "run/run.h"
 
 int tsb_put_info(struct sk_buff *message);
 int tsb_put_snippet(struct sk_buff *message,
 		    const struct tscbench_snippet *snippet);
+int tsb_put_listing(struct sk_buff *message, const struct tsb_listing *listing);
 size_t tsb_status_size(const struct tsb_run *run);
 int tsb_put_status(struct sk_buff *message, const struct tsb_run *run);
 

@@ -66,6 +66,9 @@ attribute-sets:
       - {name: report, type: nest, nested-attributes: report}
       - {name: counters, type: string}
       - {name: position, type: u32}
+      - {name: address, type: u64}
+      - {name: code, type: binary}
+      - {name: twin-code, type: binary}
   - name: setting
     name-prefix: tscbench-s-
     attributes:
@@ -88,6 +91,7 @@ attribute-sets:
       - {name: children-of, type: u64}
       - {name: every-cpu, type: u64}
       - {name: pmu, type: u64}
+      - {name: marks, type: u64}
   - name: figure
     name-prefix: tscbench-f-
     attributes:
@@ -186,3 +190,11 @@ operations:
         request:
           attributes: [run]
         reply: *status
+    - name: code
+      doc: Gives a snippet's machine code. Needs CAP_SYS_ADMIN.
+      attribute-set: attribute
+      do:
+        request:
+          attributes: [snippet]
+        reply:
+          attributes: [address, code, twin-code]

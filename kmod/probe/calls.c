@@ -4,6 +4,7 @@
 #include <linux/security.h>
 
 #include "calls.h"
+#include "engine/marking.h"
 #include "engine/wide.h"
 
 #ifdef CONFIG_KRETPROBES
@@ -24,7 +25,7 @@ static struct {
 	void (*twin_function)(void);
 	struct task_struct *worker;
 	struct pid *ancestor;
-	bool ready;
+	bool ready, marking;
 	int cpu; /* or -1 for any */
 	u64 twin_ticks;
 	atomic_long_t unqueued, migrated;
@@ -100,6 +101,8 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *registers)
 		return 1;
 	entry->cpu = smp_processor_id();
 	entry->interrupts = tsb_interrupts_before(entry->cpu);
+	if (probe.marking)
+		tsb_mark(TSCBENCH_MARK_OPEN, entry);
 	entry->tsc = fenced_now();
 	return 0;
 }
@@ -124,13 +127,21 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *registers)
 	const struct entry *entry = (struct entry *)call->data;
 	u64 ticks = now - entry->tsc;
 	bool hit = entry->interrupts != tsb_interrupts(entry->cpu);
+	bool of_twin = get_kretprobe(call) == &probe.twin;
+	atomic_long_t *lost = NULL;
 
-	if (get_kretprobe(call) == &probe.twin)
+	if (of_twin)
 		probe.twin_ticks = ticks;
 	else if (entry->cpu != smp_processor_id())
-		atomic_long_inc(&probe.migrated);
+		lost = &probe.migrated;
 	else if (ticks > TSB_MAX_TICKS || !enqueue(ticks | hit * INTERRUPTED))
-		atomic_long_inc(&probe.unqueued);
+		lost = &probe.unqueued;
+	if (lost)
+		atomic_long_inc(lost);
+	if (probe.marking && lost)
+		tsb_mark(TSCBENCH_MARK_DISCARD, entry);
+	else if (probe.marking)
+		tsb_mark_end(entry, of_twin, hit);
 	return 0;
 }
 NOKPROBE_SYMBOL(on_return);
@@ -252,6 +263,7 @@ int tsb_calls_arm(const struct tsb_request *request, struct pid *ancestor,
 			"no memory for the probe's queue; free some and run again");
 	probe.worker = current;
 	probe.ancestor = ancestor;
+	probe.marking = request->marks;
 	probe.cpu = request->every_cpu ? -1 : (int)request->cpu;
 	probe.function.kp.symbol_name = request->snippet;
 	status = attach(&probe.function, &probe.function_pin);

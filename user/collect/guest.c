@@ -12,6 +12,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/io.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "engine/hypervisor.h"
@@ -28,6 +29,9 @@
 #define DIRECTORY 0x19
 #define INPUT_NAME "opt/tscbench/input"
 #define SPIN_US 1000
+/* targets/monitor.py reads from here. The heap may begin anywhere in the first GiB. */
+#define ATTACHMENT_ADDRESS 0x60000000
+#define LONGEST_ATTACHMENT (256 << 20)
 #define FRAME_MASK ((1ULL << 55) - 1)
 
 /* QEMU's numbers are all big-endian. */
@@ -137,7 +141,25 @@ static void pause_guest(void)
 	ualarm(0, 0);
 }
 
-int guest_pause_and_copy_input(void)
+/*
+ * Leaves standard input in memory, after its size, for the host to fetch while
+ * the guest is paused. The serial port would take seconds for each megabyte.
+ */
+static void attach_standard_input(void)
+{
+	u64 *size = mmap((void *)ATTACHMENT_ADDRESS,
+			 sizeof(*size) + LONGEST_ATTACHMENT,
+			 PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
+				 MAP_FIXED_NOREPLACE,
+			 -1, 0);
+
+	if (size == MAP_FAILED)
+		err(1, "cannot map memory for the attachment");
+	*size = fread(size + 1, 1, LONGEST_ATTACHMENT, stdin);
+}
+
+int guest_pause_and_copy_input(bool with_attachment)
 {
 	int pagemap = open("/proc/self/pagemap", O_RDONLY);
 
@@ -145,6 +167,8 @@ int guest_pause_and_copy_input(void)
 		errx(2, GUEST_COMMAND " is for the vm target's own use");
 	if (ioperm(PVPANIC_PORT, DMA_LOW_PORT + 4 - PVPANIC_PORT, 1))
 		err(1, "cannot reach QEMU's ports");
+	if (with_attachment)
+		attach_standard_input();
 	settle();
 	pause_guest();
 	fputs("tscbench: guest started\n", stderr);

@@ -88,6 +88,29 @@ static int kernel_list(struct tsb_error *error)
 			  error);
 }
 
+static int read_code(struct nlattr **attributes, void *context)
+{
+	const struct nlattr *own = attributes[TSCBENCH_A_CODE];
+	const struct nlattr *twin = attributes[TSCBENCH_A_TWIN_CODE];
+
+	(void)context;
+	if (!own || !twin || !attributes[TSCBENCH_A_ADDRESS])
+		return -1;
+	output_code(nla_get_u64(attributes[TSCBENCH_A_ADDRESS]),
+		    &(struct tsb_listing){ { nla_data(own), nla_len(own) },
+					   { nla_data(twin), nla_len(twin) } });
+	return 0;
+}
+
+/* The run goes on without its code if a lockdown hides that. */
+static void ask_for_code(const char *snippet)
+{
+	struct nl_msg *request = family_request(TSCBENCH_CMD_CODE);
+
+	nla_put_string(request, TSCBENCH_A_SNIPPET, snippet);
+	family_ask(request, read_code, NULL, &(struct tsb_error){ 0 });
+}
+
 /* Starts the user's command once the probe is armed. */
 static int start_command_if_armed(const struct status *status, bool *started,
 				  struct tsb_error *error)
@@ -182,6 +205,8 @@ static int kernel_run(const struct tsb_request *given, struct tsb_error *error)
 	if (!error->code && !request.duration_ms)
 		command_await();
 	command_finish();
+	if (!request.probe && !error->code)
+		ask_for_code(request.snippet);
 	for (u32 i = 0; i < status.report_count; i++)
 		output_report(&status.reports[i]);
 	return error->code;

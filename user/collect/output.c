@@ -169,6 +169,25 @@ void output_run(const struct tsb_request *request, const char *name,
 		names, values, count);
 }
 
+static void output_bytes(const char *key, struct tsb_span bytes)
+{
+	fprintf(out, ",\"%s\":\"", key);
+	for (size_t i = 0; i < bytes.size; i++)
+		fprintf(out, "%02x", ((const unsigned char *)bytes.start)[i]);
+	fputc('"', out);
+}
+
+void output_code(u64 address, const struct tsb_listing *listing)
+{
+	fprintf(out,
+		"{\"type\":\"code\",\"run\":%u,\"bits\":%zu,\"address\":%llu",
+		state.run_id, 8 * sizeof(long), address);
+	output_bytes("window", listing->own);
+	output_bytes("twin", listing->twin);
+	end_line("}");
+	output_flush();
+}
+
 /* Counts have their own record types, so no reader takes them for ticks. */
 static void begin_line(const struct tsb_ensemble *ensemble,
 		       const char *of_ticks, const char *of_counts)

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "engine/code.h"
 #include "target.h"
 
 /* What a set's process needs in order to continue the collector's output. */
@@ -40,6 +41,8 @@ void output_snippet(const struct tscbench_snippet *snippet,
 		    const char *contexts);
 void output_run(const struct tsb_request *request, const char *name,
 		const char *module);
+/* @address is where the snippet's window runs. */
+void output_code(u64 address, const struct tsb_listing *listing);
 /* Writes the figures and bins. output_samples() writes the samples. */
 void output_ensemble(const struct tsb_ensemble *ensemble);
 void output_samples(const struct tsb_ensemble *ensemble, const u64 *samples,

@@ -65,6 +65,7 @@ static int user_run(const struct tsb_request *request, struct tsb_error *error)
 	int index = tsb_find_snippet(user_snippets, user_snippet_count,
 				     request->snippet, error);
 	struct tsb_plan plan = { .request = *request, .clock = tsc };
+	struct tsb_listing listing;
 
 	if (request->probe)
 		return tsb_fail(
@@ -78,6 +79,8 @@ static int user_run(const struct tsb_request *request, struct tsb_error *error)
 		return error->code;
 	}
 	output_run(&plan.request, plan.snippet->name, plan.snippet->module);
+	listing = tsb_listing_of(plan.snippet);
+	output_code((unsigned long)listing.own.start, &listing);
 	return run_in_processes(&plan, index, error);
 }
 

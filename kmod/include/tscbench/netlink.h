@@ -43,6 +43,10 @@
  *	Asks that run, or else the one in progress, to stop, and replies like STATUS.
  *	What it has measured stays readable. For a probe this is the usual end, and
  *	gives DONE.
+ *
+ * CODE: SNIPPET
+ *	Reply: ADDRESS, CODE, TWIN_CODE. A kernel whose lockdown hides its memory
+ *	refuses.
  */
 #ifndef TSCBENCH_NETLINK_H
 #define TSCBENCH_NETLINK_H
@@ -58,6 +62,7 @@
  * @TSCBENCH_CMD_STATUS: a run's progress or outcome
  * @TSCBENCH_CMD_READ: a run's ensembles
  * @TSCBENCH_CMD_CANCEL: ends a run early
+ * @TSCBENCH_CMD_CODE: a snippet's machine code
  */
 enum tscbench_command {
 	TSCBENCH_CMD_INFO = 1,
@@ -66,6 +71,7 @@ enum tscbench_command {
 	TSCBENCH_CMD_STATUS = 4,
 	TSCBENCH_CMD_READ = 5,
 	TSCBENCH_CMD_CANCEL = 6,
+	TSCBENCH_CMD_CODE = 7,
 };
 
 /**
@@ -103,6 +109,9 @@ enum tscbench_command {
  * @TSCBENCH_A_REPORT: (nest) &enum tscbench_report
  * @TSCBENCH_A_COUNTERS: (string) perf's names for the events, comma-separated
  * @TSCBENCH_A_POSITION: (u32) orders the snippets as in their source file
+ * @TSCBENCH_A_ADDRESS: (u64) where CODE begins
+ * @TSCBENCH_A_CODE: (binary) one of the snippet's windows, or its first 8 KiB
+ * @TSCBENCH_A_TWIN_CODE: (binary) the same window around an empty body
  * @TSCBENCH_A_END: one past the last
  */
 enum tscbench_attribute {
@@ -138,6 +147,9 @@ enum tscbench_attribute {
 	TSCBENCH_A_REPORT = 30,
 	TSCBENCH_A_COUNTERS = 31,
 	TSCBENCH_A_POSITION = 32,
+	TSCBENCH_A_ADDRESS = 33,
+	TSCBENCH_A_CODE = 34,
+	TSCBENCH_A_TWIN_CODE = 35,
 	TSCBENCH_A_END
 };
 
@@ -162,6 +174,7 @@ enum tscbench_attribute {
  * @TSCBENCH_S_CHILDREN_OF: (u64) a probe counts this process's descendants
  * @TSCBENCH_S_EVERY_CPU: (u64) a probe counts the calls on all CPUs
  * @TSCBENCH_S_PMU: (u64) on a hybrid machine, this CPU's type of PMU
+ * @TSCBENCH_S_MARKS: (u64) 1 marks each window for an emulator; see marks.h
  * @TSCBENCH_S_END: one past the last
  *
  * The nest needs NLA_F_NESTED. In lower case these are the keys of a run line.
@@ -186,6 +199,7 @@ enum tscbench_setting {
 	TSCBENCH_S_CHILDREN_OF = 17,
 	TSCBENCH_S_EVERY_CPU = 18,
 	TSCBENCH_S_PMU = 19,
+	TSCBENCH_S_MARKS = 20,
 	TSCBENCH_S_END
 };
 

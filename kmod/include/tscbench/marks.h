@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Marks for an emulator that traces
+ *
+ * With the setting MARKS, a mark stands before and after each window that
+ * counts. What lies between the first and the last TSC read within a pair of
+ * marks is one execution.
+ *
+ * A mark is "cmpb $KIND, TSCBENCH_MARK_OFFSET(%rax)". An emulator knows it by
+ * its bytes. Both marks of a pair read the same address, which tells windows
+ * apart when a probe has several calls in flight.
+ */
+#ifndef TSCBENCH_MARKS_H
+#define TSCBENCH_MARKS_H
+
+#define TSCBENCH_MARK_OFFSET 0x74736221
+
+/**
+ * enum tscbench_mark - the kinds of mark; all but the first close a window
+ * @TSCBENCH_MARK_OPEN: a window follows
+ * @TSCBENCH_MARK_SNIPPET: it was an execution that no interrupt hit
+ * @TSCBENCH_MARK_INTERRUPTED: it was an execution that one hit
+ * @TSCBENCH_MARK_TWIN: it was the twin's, and no interrupt hit it
+ * @TSCBENCH_MARK_DISCARD: it does not count
+ */
+enum tscbench_mark {
+	TSCBENCH_MARK_OPEN = 0,
+	TSCBENCH_MARK_SNIPPET = 1,
+	TSCBENCH_MARK_INTERRUPTED = 2,
+	TSCBENCH_MARK_TWIN = 3,
+	TSCBENCH_MARK_DISCARD = 4,
+};
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A plugin for QEMU that counts the instructions in tscbench's windows. It reads
+ * the file "symbols" in QEMU's folder, and writes "trace" there when QEMU quits.
+ * The guest must have one CPU, as nothing here is locked.
+ */
+#include "output.h"
+#include "qemu.h"
+#include "window.h"
+
+EXPORTED int qemu_plugin_version = API;
+
+static void on_instruction(UNUSED unsigned int cpu, void *instruction)
+{
+	if (open_windows)
+		windows_execute(instruction);
+}
+
+static void on_access(UNUSED unsigned int cpu, uint32_t access,
+		      uint64_t address, void *instruction)
+{
+	if (open_windows)
+		windows_access(instruction, address,
+			       1 << qemu_plugin_mem_size_shift(access),
+			       qemu_plugin_mem_is_store(access));
+}
+
+static void on_mark(UNUSED unsigned int cpu, UNUSED uint32_t access,
+		    uint64_t address, void *data)
+{
+	const struct instruction *mark = data;
+
+	windows_mark(mark->bytes[mark->size - 1], address);
+}
+
+static void instrument(struct qemu_instruction *theirs)
+{
+	uint8_t bytes[LONGEST_INSTRUCTION + 1] = { 0 };
+	size_t size = qemu_plugin_insn_size(theirs);
+	struct instruction *ours;
+
+	if (!size || size > LONGEST_INSTRUCTION)
+		return;
+	qemu_copy_bytes(theirs, bytes, size);
+	ours = instruction_at(qemu_plugin_insn_vaddr(theirs), bytes, size);
+	lost_cells |= !ours;
+	if (!ours)
+		return;
+	qemu_plugin_register_vcpu_insn_exec_cb(theirs, on_instruction,
+					       QEMU_NO_REGISTERS, ours);
+	qemu_plugin_register_vcpu_mem_cb(
+		theirs, ours->effect == EFFECT_MARK ? on_mark : on_access,
+		QEMU_NO_REGISTERS, QEMU_LOADS_AND_STORES, ours);
+}
+
+static void on_translation(QEMU_TRANSLATION_PARAMETERS)
+{
+	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++)
+		instrument(qemu_plugin_tb_get_insn(block, i));
+}
+
+static void on_exit_of_qemu(QEMU_EXIT_PARAMETERS)
+{
+	output_write("trace");
+}
+
+EXPORTED int qemu_plugin_install(uint64_t id, UNUSED const void *info,
+				 UNUSED int count, UNUSED char **arguments)
+{
+	symbols_load("symbols");
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation, NULL);
+	qemu_plugin_register_atexit_cb(id, on_exit_of_qemu, NULL);
+	return 0;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table with a fixed capacity, which is what bounds the trace's memory. */
+#ifndef TRACE_TABLE_H
+#define TRACE_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Every entry begins with this. */
+struct key {
+	uint64_t first, second;
+	struct key *next;
+};
+
+struct table {
+	size_t entry_size, capacity; /* the capacity is a power of two */
+	size_t count;
+	char *entries;
+	struct key **buckets;
+};
+
+#define TABLE_OF(type, most)                                   \
+	{                                                      \
+		.entry_size = sizeof(type), .capacity = (most) \
+	}
+
+/* Finds the entry, or adds a zeroed one. Returns NULL if the table is full. */
+void *table_get(struct table *table, uint64_t first, uint64_t second);
+
+/* Entries are numbered in the order that they were added. */
+static inline void *table_at(const struct table *table, size_t number)
+{
+	return table->entries + number * table->entry_size;
+}
+
+#endif
