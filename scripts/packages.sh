@@ -41,6 +41,7 @@ if [ "$1" = test ]; then
 	need libbenchmark-dev test -e /usr/include/benchmark/benchmark.h
 	need g++ command -v c++
 	need golang-go command -v go
+	need valgrind command -v callgrind_annotate
 	need man-db command -v man
 	need bc command -v bc
 	need bison command -v bison

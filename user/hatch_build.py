@@ -18,7 +18,7 @@ class NativeParts(BuildHookInterface):  # type: ignore[type-arg]
             return
         parts = [collector, collector.with_name("engine.o"), root / "Kbuild"]
         parts += [root / "dkms.conf", root / "scripts/keep-symbols.sh"]
-        for path in [*parts, *root.glob("kmod/**/*.[ch]")]:
+        for path in [*parts, *root.glob("kmod/**/*.[ch]"), *root.glob("user/trace/*.[ch]")]:
             build_data["force_include"][str(path)] = f"tscbench/native/{path.relative_to(root)}"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-linux_{os.uname().machine}"

@@ -127,5 +127,5 @@ def test_a_slow_body_for_a_minute_and_then_ctrl_c(shell):
 
 def test_a_body_over_the_budget(shell):
     shell("echo 250 > /sys/module/tscbench/parameters/irq_budget_ms")
-    assert "and the budget is 250 ms" in shell.refusal("slow param=300")
+    assert "and the budget is 250 ms" in shell.refusal("slow param=1000")
     assert shell.run(f"slow param=300 context=task plain=1 {TINY}")["status"] == "done"

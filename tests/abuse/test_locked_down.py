@@ -33,6 +33,7 @@ def test_with_lockdown_raised_after_loading(kernel, tmp_path):
         assert shell.summary()["net_instructions"] == "16.000"
         shell("echo confidentiality > /sys/kernel/security/lockdown")
         assert whole_run(shell, tmp_path) == 16
+        assert not records(shell("/tscbench-collect run 'empty ensembles=1'"), "code")
         refused = records(shell.fails("/tscbench-collect run 'vfs_read probe=1'"), "run_end")
         assert "lockdown forbids probes" in refused[0]["message"]
         refusal = shell.fails("rmmod tscbench; insmod /tscbench.ko")

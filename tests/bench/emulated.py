@@ -51,6 +51,13 @@ def _in_turns(release, snippet):
     return ours, ours / theirs
 
 
+def _traced_over_untraced(*arguments):
+    """The median ratio of the whole command's time, once its guest is saved."""
+    command = ["run", *arguments]
+    _seconds(*command)
+    return median(_seconds(*command) / _seconds(*command, "--no-trace") for _ in range(2 * TURNS))
+
+
 def measure(folder):
     release = _last_release(folder)
     for env in (None, release):
@@ -68,5 +75,8 @@ def measure(folder):
         Goal("the same / the last release", edited_ratio, 1 / 3),
         Goal("the same file a second time, seconds", again, 8),
         Goal(f"list of {MANY_SNIPPETS} new snippets, seconds", _seconds("list", _many(folder)), 10),
+        Goal("traced / untraced: alloc_kmalloc", _traced_over_untraced("alloc_kmalloc"), 1.5),
+        Goal("the same for the example file", _traced_over_untraced(source), 1.5),
+        Goal("the same for 10,000 stores", _traced_over_untraced("stores", "--param", 10_000)),
         Goal("the module's instructions for a sample, outside the window", outside, pace.MOST),
     ]

@@ -153,6 +153,6 @@ def test_a_guest_that_was_cut_short_or_that_qemu_refuses_is_made_again(tmp_path)
 
 def ending(path):
     with suppress(OSError), path.open("rb") as file:
-        file.seek(-1 << 21, os.SEEK_END)
+        file.seek(-1 << 23, os.SEEK_END)
         return file.read()
     return b""

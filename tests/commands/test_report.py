@@ -15,6 +15,10 @@ NAME = "</td><script>document.title='x'</script> $\\frac{$ \"'&amp;"
 SOURCE = """#include <tscbench/snippet.h>
 TSCBENCH(own, .description = "<img src=x onerror=alert(1)> & more") { tscbench_keep(param * 3); }
 """
+CALLING = """#include <tscbench/snippet.h>
+static __attribute__((noipa)) void helper(void) { asm volatile(".rept NOPS; nop; .endr"); }
+TSCBENCH(twice) { helper(); helper(); }
+"""
 OFFLINE = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
@@ -79,6 +83,21 @@ def test_a_sweep_has_its_fit(browser, tmp_path):
     assert "sweep" in visit(browser, tmp_path, tmp_path / "r")
     assert texts(browser, "#sweeps li")[0].startswith("param 1 to 3:")
     assert "(emulated)" in texts(browser, "#verdict")[0]
+
+
+def test_a_profile_gets_a_flame_graph_and_a_comparison_a_differential_one(browser, tmp_path):
+    for name, nops in (("before", 10), ("after", 17)):
+        (tmp_path / "own.c").write_text(CALLING.replace("NOPS", str(nops)))
+        tscbench("run", tmp_path / "own.c", "--target", "vm", "-o", tmp_path / name)
+    kinds = visit(browser, tmp_path, tmp_path / "before", tmp_path / "after")
+    assert [kind for kind in kinds if "flame" in kind] == ["flame", "flame", "differential-flame"]
+    assert {"helper", "+14"} <= set(texts(browser, "#verdict td"))
+    assert "helper" in texts(browser, "#profiles td")
+
+    image = browser.find_element(By.CSS_SELECTOR, ".differential-flame img")
+    browser.get(image.get_attribute("src"))
+    bars = {one.text.strip(): one.rect for one in browser.find_elements(By.TAG_NAME, "text")}
+    assert bars["helper +14"]["y"] < bars["twice"]["y"]
 
 
 def test_other_tools_logs(browser, tmp_path):

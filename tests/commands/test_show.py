@@ -19,6 +19,11 @@ def read(tmp_path, text):
     return any_file.read(tmp_path / "r")
 
 
+def test_a_record_of_many_megabytes_is_read_whole(tmp_path):
+    long = '{"type":"of a later version","text":"' + "x" * (5 << 20) + '"}\n'
+    assert read(tmp_path, "".join([*LINES[:2], long, *LINES[2:]])) == read(tmp_path, TEXT)
+
+
 def test_format_1_opens_whole():
     output = tscbench_json("show", SAMPLE)
     (result,) = output["results"]

@@ -9,6 +9,8 @@ import pytest
 from support import matrix, pace, paper
 from support.project import records
 from support.shell import DEBUGFS, booted
+from tscbench.analysis.profile import window
+from tscbench.model.records import decode
 from tscbench.targets.qemu import Hardware
 
 QEMU_METHODS = ["lfence", "mfence", "rdtscp", "cr0", "cpuid"]
@@ -92,6 +94,16 @@ def test_without_raw_the_first_samples_are_kept_in_order(shell):
     samples = shell.samples()
     assert len(samples) == 4096
     assert sum(a != b for a, b in pairwise(samples)) > 1000
+
+
+def test_the_module_gives_a_windows_code(shell):
+    output = shell("/tscbench-collect run 'nop_100 ensembles=1 samples=1'")
+    (code,) = (decode(line.encode()) for line in output.splitlines() if '"type":"code"' in line)
+    assert [line.text for line in window.listing(code, {})] == ["nop"] * 100
+
+
+def test_marks_change_no_count(shell):
+    assert shell.run("nop_100 ensembles=2 samples=9 marks=1")["net_instructions"] == "100.000"
 
 
 def test_debugfs_and_the_collector_agree(shell):

@@ -35,13 +35,17 @@ def shell(bare):
 def test_run_file_builds_loads_measures_and_unloads(bare):
     bare.put("alloc.c", docs.files(ROOT / "docs/snippets.md")["alloc.c"])
     bare("dmesg -C")
-    bare("tscbench run alloc.c --target kernel --param 64 --json > out.json", seconds=600)
+    bare(
+        "tscbench run alloc.c --target kernel --param 64 --disassemble --json > out.json",
+        seconds=600,
+    )
     output = json.loads(bare("cat out.json"))
     (result,) = output["results"]
     assert (output["target"], output["emulated"], output["partial"]) == ("kernel", True, False)
     assert (result["snippet"], result["param"], result["context"]) == ("alloc_free", 64, "irq-off")
     assert result["cost_ticks"]["value"] > 0
     assert result["cost"]["value"] is None
+    assert "call kfree" in result["disassembly"]
     assert "this CPU is emulated" in result["warnings"][0]
     assert "tscbench" not in bare("cat /proc/modules")
     assert "WARNING" not in bare("dmesg")
@@ -114,6 +118,8 @@ def test_netlink_refusals_carry_their_reason(shell):
     assert seen["unknown"] == [errno.EINVAL, "Unknown attribute type"]
     assert seen["short"][0] in (errno.EINVAL, errno.ERANGE)
     assert seen["read"][0] == errno.ESRCH
+    assert "unknown snippet 'unheard_of'" in seen["code"][1]
+    assert "CODE names no snippet" in seen["no code"][1]
     assert seen["next"] == 1
 
 

@@ -18,7 +18,7 @@ from tscbench.targets import build, cache, qemu, tools
 
 PACKAGES = """base-files base-passwd bash coreutils dash diffutils findutils gcc grep kmod
 libc-bin libc6-dev libelf1 make mawk mount pahole python3 sed util-linux dkms openssl""".split()  # noqa: SIM905
-LIBRARIES = ["click", "msgspec", "numpy", "pyroute2", "rich", "scipy"]
+LIBRARIES = ["click", "iced-x86", "msgspec", "numpy", "pyroute2", "rich", "scipy"]
 SITE = "usr/local/lib/python3.11/dist-packages"
 
 ENTER = f"""set -e

@@ -13,7 +13,7 @@ from pyroute2.netlink import NLA_F_NESTED, NLM_F_DUMP, NLM_F_REQUEST, genlmsg, n
 from pyroute2.netlink.exceptions import NetlinkError
 from pyroute2.netlink.generic import GenericNetlinkSocket
 
-INFO, LIST, START, STATUS, READ, CANCEL = range(1, 7)
+INFO, LIST, START, STATUS, READ, CANCEL, CODE = range(1, 8)
 RUNNING = 0
 SETTINGS = "PARAM PARAM_LAST ENSEMBLES SAMPLES CPU RAW SETS PLAIN ENSEMBLE_US SET_MS"
 FIGURES = "ROLE SET ROUND ALIGNMENT PARAM COUNT MIN MAX MEDIAN LIMIT INLIERS OVERFLOW"
@@ -157,6 +157,8 @@ def refusals():
         "oversize": refusal(lambda: client.start("empty", ensembles=1_000_001)),
         "unknown": refusal(lambda: client.start("empty", unheard_of=1)),
         "short": refusal(lambda: client.start("empty", batch=1)),
+        "code": refusal(lambda: client.ask(CODE, SNIPPET="unheard_of")),
+        "no code": refusal(lambda: client.ask(CODE)),
         "run": refusal(lambda: client.ask(STATUS, RUN=999_999)),
     }
     client.start("empty", ensembles=1, samples=1)

@@ -18,8 +18,10 @@ _ALARMS = (
     r"BUG:|WARNING:|UBSAN|INFO: task|detected stall|turning off the locking|kmemleak.*disabled"
 )
 _DONE = b"@@status "
+# A background job that ends can make the shell's `read` fail, so after one a subshell reads.
 SERVE = f"""echo {_DONE.decode()}0
-while read -r line; do eval "$line" </dev/null 2>&1; printf '\\n{_DONE.decode()}%d\\n' $?; done
+next() {{ if [ -n "$!" ]; then line=$(read -r it && printf %s "$it"); else read -r line; fi; }}
+while next; do eval "$line" </dev/null 2>&1; printf '\\n{_DONE.decode()}%d\\n' $?; done
 """
 
 

@@ -1,12 +1,13 @@
 """All that is reported about each result of a recording."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from statistics import median
 
 import numpy as np
 
-from tscbench.analysis import conditions
+from tscbench.analysis import conditions, traced
 from tscbench.analysis.estimate import (
     cost,
     counters,
@@ -19,13 +20,15 @@ from tscbench.analysis.estimate.net import net_cost
 from tscbench.analysis.estimate.paths import Paths
 from tscbench.analysis.estimate.rounds import Floats, Integers, Series, complete_rounds, group
 from tscbench.analysis.findings import causes, correlation, explain, sweep
+from tscbench.analysis.profile import window
+from tscbench.analysis.profile.profile import Profile
 from tscbench.machine import checks
 from tscbench.machine.view import View
 from tscbench.model.identity import Identity
 from tscbench.model.interval import Interval
 from tscbench.model.logs import Row
 from tscbench.model.recording import Recording, Run
-from tscbench.model.records import Job, Machine, StopReason
+from tscbench.model.records import Code, Job, Machine, StopReason
 from tscbench.model.unit import Unit
 from tscbench.targets import target
 
@@ -78,6 +81,10 @@ class Result:
     slow_path: float = 0
     counts: dict[str, counters.Count] = field(default_factory=dict)
     ratios: dict[str, Interval] = field(default_factory=dict)
+    profile: Profile | None = None
+    # With a profile, the cost by the guest's TSC, in which each turn of a rep counts.
+    icount: float | None = None
+    code: Code | None = None
     findings: list[explain.Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -94,6 +101,8 @@ class Summary:
     sweeps: list[sweep.Sweep] = field(default_factory=list)
     variants: list[list[Job | None]] = field(default_factory=list)
     correlations: list[correlation.Correlation] = field(default_factory=list)
+    # With --disassemble, the names of the functions that the windows call, by address.
+    names: dict[int, str] | None = None
     failures: list[str] = field(default_factory=list)
     # About the file as a whole.
     warnings: list[str] = field(default_factory=list)
@@ -120,6 +129,7 @@ def summarize(recording: Recording, only: list[Result] | None = None) -> Summary
         sweeps=sweep.find(((r.identity, r.cost) for r in results), unit.is_exact),
         variants=recording.variants,
         correlations=correlation.of_allocations([(one.counts, one.gross) for one in results]),
+        names=recording.names,
         failures=recording.failures,
         warnings=[f"left out: {message}" for message in recording.left_out],
     )
@@ -170,6 +180,13 @@ def _warnings(
     meant_empty = (identity.module, identity.snippet) == ("tscbench", "empty")
     if series.empty_body and not meant_empty:
         yield "the body compiled to nothing; pass its result to tscbench_keep()"
+    # The instructions of --asm are as the user wrote them.
+    code, compiled = series.runs[0].code, not re.fullmatch(r"asm(_\d+)?", identity.snippet)
+    if code and compiled and window.is_folded(code):
+        yield (
+            "the compiler folded the body to a constant, so its work never runs; take the inputs "
+            "from param or tscbench_opaque(), and check with --disassemble"
+        )
     if not unit.is_exact and identity.method in paoloni.METHODS:
         yield (
             f"with the method {identity.method} a body can overlap the reads and seem "
@@ -230,11 +247,12 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
     timed = not unit.is_exact
     slow_ticks = _slow_path_ticks(series) if timed else 0
     counts, clock = counters.count(series), list(causes.of_the_clock(series))
-    findings = [
-        *explain.of_series(series, net, gross, unit, step),
-        *causes.find(counts, net, unit, step),
-        *clock,
-    ]
+    its_paths, profile = _paths(series, unit, net, step), traced.profile_of(series)
+    patterns, icount = explain.of_series(series, net, gross, unit, step), net.net.value
+    if profile and traced.differs(net, profile):
+        patterns = [explain.of_uncounted_turns((icount or 0) - profile.cost)]
+        net, its_paths = traced.cost(net, profile)
+    findings = [*patterns, *causes.find(counts, net, unit, step), *clock]
     return Result(
         identity=identity,
         unit=unit,
@@ -242,7 +260,7 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         rows=rows,
         traces=[trace.ticks for trace in series.traces],
         cost=net,
-        paths=_paths(series, unit, net, step),
+        paths=its_paths,
         gross=gross,
         offset=min((twin.min for twin in series.of_role("twin")), default=None),
         totals=paoloni.totals_of(rows),
@@ -254,10 +272,14 @@ def _result(series: Series, recording: Recording, view: View) -> Result:
         slow_path=_slow_path(net, gross, findings, slow_ticks) if timed else 0,
         counts=counts,
         ratios=counters.ratios(counts),
+        profile=profile,
+        icount=icount if profile else None,
+        code=series.runs[0].code,
         findings=findings,
         warnings=[
             *_warnings(series, unit, gross, slow_ticks),
             *net.warnings,
+            *traced.warnings(series, recording, profile),
             *counters.warnings(counts),
             *(finding.text for finding in clock if not finding.figures["agrees"]),
             *(_probe_warnings(probe, last, net) if probe else ()),

@@ -20,7 +20,7 @@ def command(file: Path, name: str, output: Path | None, column: str | None) -> N
     """Write a file's results for another tool.
 
     gbench is Google Benchmark's JSON, gobench is Go's text for benchstat, and ktap is
-    for kselftest.
+    for kselftest. folded and callgrind give the profile of a run on vm.
     """
     from tscbench import reading
     from tscbench.render import overview

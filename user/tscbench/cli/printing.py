@@ -78,7 +78,7 @@ class Printer:
         return exit_code(compared)
 
     def _text(self, summary: "Summary", variants: "Comparison | None", findings: list[str]) -> str:
-        from tscbench.render import brief, comparison, explanation, imported, results
+        from tscbench.render import brief, comparison, explanation, imported, profile, results
 
         tables = imported if not summary.machine else results if self.verbose else brief
         sections: list[str] = [tables.as_text(summary)]
@@ -88,6 +88,7 @@ class Printer:
             sections.append(explanation.surprises(summary))
         else:
             sections[0] += "".join(f"\n- {text}" for text in findings)
+        sections.append(profile.disassembly(summary))
         if variants:
             sections.append(comparison.as_text(variants))
         return "\n\n".join(filter(None, sections))

@@ -3,24 +3,37 @@ from pathlib import Path
 import click
 
 from tscbench.cli.options import column_option, json_option, verbose_option
-from tscbench.cli.printing import Printer, warn
+from tscbench.cli.printing import Printer, emit, warn
+from tscbench.errors import UsageError
 from tscbench.model.recording import Recording
 
 
 @click.command("show", epilog="Example: tscbench show stores.jsonl")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--annotate", "function", metavar="FUNCTION",
+    help="For a run on vm: print only this function's instructions, and how often each ran.",
+)  # fmt: skip
 @column_option
 @verbose_option
 @json_option
-def command(file: Path, column: str | None, verbose: bool, as_json: bool) -> None:
+def command(
+    file: Path, function: str | None, column: str | None, verbose: bool, as_json: bool
+) -> None:
     """Print a file's results, draw their distributions, and say what stands out.
 
     FILE is a result file, a log of Paoloni's or of time_bench, or a column of samples.
     """
     from tscbench import reading
+    from tscbench.render import profile
 
+    if function is not None and as_json:
+        raise UsageError("--annotate prints text; leave --json out")
     content, printer = reading.read(file, column), Printer(as_json, verbose, drawing=True)
-    if isinstance(content, Recording) and printer.calibration(content):
+    if function is not None:
+        summary = reading.summary_of(content)
+        emit(profile.annotated(summary, function), summary.warnings)
+    elif isinstance(content, Recording) and printer.calibration(content):
         warn(reading.warnings_about(content))
     else:
         printer.summary(reading.summary_of(content))

@@ -51,6 +51,8 @@ def _parse(stream: BinaryIO, path: Path, column: str | None, all_samples: bool) 
                     "binary or UTF-16, not text; unpack it, or save it as UTF-8"
                 )
             if _RECORD.search(head[-1]):
+                # A record can be longer than any line of a log.
+                head[-1] += "" if head[-1].endswith("\n") else file.readline()
                 return result_file.parse(chain(_lines(head), file), str(path), all_samples)
             if size > LARGEST_LOG:
                 raise TscbenchError(

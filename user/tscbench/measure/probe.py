@@ -62,7 +62,9 @@ def measure_calls(request: ProbeRequest, observer: Observer) -> Recording:
     if target.in_guest and not (request.command or request.duration):
         raise UsageError(f"on --target {target.name}, give a command after -- or a --duration")
     files = name_modules(list(request.load))
-    launch = Launch(target, request, files, probing=True, command=request.command)
+    launch = Launch(
+        target, request, files, probing=True, tracing=not request.no_trace, command=request.command
+    )
     with connect(launch, observer, request.output) as collector:
         try:
             run = _measure(collector, request, observer)

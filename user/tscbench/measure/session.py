@@ -62,12 +62,12 @@ def connect(launch: Launch, observer: Observer, output: Path | None = None) -> I
     try:
         with (
             output_file.writing(output, lambda: recording.has_samples) as store,
-            started(replace(launch, stderr=observer.stderr)) as (link, notes),
+            started(replace(launch, stderr=observer.stderr, with_sources=bool(output))) as launched,
         ):
-            collector = Collector(link, recording, store, launch.request.timeout)
+            collector = Collector(launched, recording, store, launch.request.timeout)
             with _deferring_interrupts(collector):
                 collector.start()
-                for note in notes:
+                for note in launched.notes:
                     collector.note(note)
                 yield collector
                 collector.finish()

@@ -13,7 +13,7 @@ from tscbench.model.recording import Recording
 from tscbench.model.records import Job, LeftOut, Snippet, Variants
 from tscbench.model.request import RunRequest, TargetRequest
 from tscbench.targets import inline_asm
-from tscbench.targets.collector import UnsuitedSnippet
+from tscbench.targets.collector import Collector, UnsuitedSnippet
 from tscbench.targets.launch import choose
 from tscbench.targets.launchers import Launch
 from tscbench.targets.snippet_files import SnippetFile
@@ -89,6 +89,13 @@ def _measure(
         _in_turn(sampler, jobs, optional, observer)
 
 
+def _name_callees(collector: Collector) -> None:
+    from tscbench.analysis.profile import window
+
+    codes = (run.code for run in collector.recording.runs.values() if run.code)
+    collector.note_names({target for code in codes for target in window.targets(code)})
+
+
 def measure_snippets(request: RunRequest, observer: Observer) -> Recording:
     target = choose(request)
     counting.require_known(request.counters)
@@ -100,10 +107,11 @@ def measure_snippets(request: RunRequest, observer: Observer) -> Recording:
         files = selection.files_among(words)
         if request.asm:
             files[-1] = replace(files[-1], alias=files[-1].path.name)
-        with connect(
-            Launch(target, request, files, windows), observer, request.output
-        ) as collector:
+        launch = Launch(target, request, files, windows, tracing=not request.no_trace)
+        with connect(launch, observer, request.output) as collector:
             chosen_cpus = cpus.choose(request, target, collector.recording)
             with preloading.analysis(target, chosen_cpus, collector.recording):
                 _measure(Sampler(collector, target, request, chosen_cpus), words, files, observer)
+            if request.disassemble:
+                _name_callees(collector)
     return collector.recording

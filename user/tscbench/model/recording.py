@@ -25,6 +25,8 @@ class Run:
     # The events in each sample, keyed by CPU and counter name.
     sample_counts: dict[tuple[int, str], "array[int]"] = field(default_factory=dict)
     uncounted: list[records.Uncounted] = field(default_factory=list)
+    code: records.Code | None = None
+    trace: records.InstructionTrace | None = None
     command_status: int | None = None
     end: records.RunEnd | None = None
     stop: records.StopReason | None = None
@@ -60,6 +62,7 @@ class Recording:
     compiler: str | None = None
     guest: records.GuestFacts | None = None
     descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
+    names: dict[int, str] | None = None
     runs: dict[int, Run] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
@@ -112,6 +115,12 @@ class Recording:
                 self._keep(run.samples.setdefault(run.cpu_of(record), array("q")), record.ticks)
             case records.Report():
                 self._run(record.run).reports.append(record)
+            case records.Code():
+                self._run(record.run).code = record
+            case records.InstructionTrace():
+                self._run(record.run).trace = record
+            case records.Names():
+                self.names = record.names
             case records.Command():
                 self._run(max(self.runs, default=0)).command_status = record.status
             case records.Header() if self.target:

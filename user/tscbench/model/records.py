@@ -4,6 +4,8 @@ from typing import Annotated, Literal, get_args
 
 import msgspec
 
+from tscbench.model.trace import Address, Hex, Node, SourceLine, Symbol, Tally
+
 FORMAT = 2
 QEMU_EMULATION = "TCGTCGTCGTCG"
 
@@ -70,6 +72,8 @@ class GuestFacts(Tagged, tag="guest"):
     # Why a saved guest could not be used, or None if one was. An unsaved guest takes its run lines
     # over a serial port, so its counts may not repeat.
     unsaved: str | None = None
+    # Why a trace was wanted and could not be taken.
+    untraced: str | None = None
 
 
 class Snippet(Tagged):
@@ -112,6 +116,7 @@ class RunStart(Tagged, tag="run"):
     seed: int | None = None
     probe: int = 0
     every_cpu: int = 0
+    marks: int = 0
     counters: list[Event] = []
 
 
@@ -197,6 +202,45 @@ class Report(Tagged):
     migrated_calls: int | None = None
 
 
+class Code(Tagged):
+    """The machine code of one of the snippet's windows, and of the twin's with the same fences."""
+
+    run: int
+    bits: Literal[32, 64]
+    address: Address
+    window: Hex
+    twin: Hex
+
+
+class Names(Tagged):
+    """Says that the windows are to be shown, and names the functions they call, by address."""
+
+    names: dict[Address, str]
+
+
+class InstructionTrace(Tagged, tag="trace"):
+    run: int
+    bits: Literal[32, 64]
+    symbols: list[Symbol]
+    nodes: list[Node]
+    snippet: Tally
+    twin: Tally
+    # Whether the tree grew so large that some functions hang from its root, not their caller.
+    flattened: bool = False
+    lines_known: bool = True
+    sources: dict[Address, SourceLine] = {}
+
+    def __post_init__(self) -> None:
+        """Checks the indexes, so that a damaged file fails when it is read."""
+        code = self.snippet.code + self.twin.code
+        if (
+            any(one.symbol >= len(self.symbols) for one in self.nodes)
+            or any(one.symbol >= len(self.symbols) or one.node >= len(self.nodes) for one in code)
+            or any(one.parent is not None and one.parent >= at for at, one in enumerate(self.nodes))
+        ):
+            raise ValueError("the trace refers to a symbol or a node that it does not have")
+
+
 class Command(Tagged):
     """The exit status of the latest run's probed command, if the command ended by itself."""
 
@@ -263,7 +307,7 @@ class End(Tagged):
 Record = (
     Header | Machine | Facts | Compiler | Snippet | RunStart | Ensemble | Samples | Report
     | Counts | SampleCounts | Uncounted | Command | RunEnd | Stop | CalibrationMark | Variants
-    | GuestFacts | Refusal | LeftOut | Progress | Ready | End
+    | GuestFacts | Code | Names | InstructionTrace | Refusal | LeftOut | Progress | Ready | End
 )  # fmt: skip
 
 _KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(Record)}

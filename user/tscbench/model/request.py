@@ -84,6 +84,12 @@ class MeasuringRequest(TargetRequest):
     raw: bool = setting(
         values.switch, "", "Keep every sample in the result file.", in_run_line=True, default=False
     )
+    no_trace: bool = setting(
+        values.switch,
+        "",
+        "For vm: only count, with no profile. That is quicker for a long body.",
+        default=False,
+    )
     output: Path | None = setting(
         values.file_to_write,
         "FILE",
@@ -112,6 +118,7 @@ class MeasuringOptions(TypedDict, total=False):
     samples: int
     param: Numbers
     raw: bool
+    no_trace: bool
     output: File
 
 
@@ -182,6 +189,9 @@ class RunRequest(Judging, MeasuringRequest):
         repeatable=True,
         default=(),
     )
+    disassemble: bool = setting(
+        values.switch, "", "Also print the instructions in each window.", default=False
+    )
     compare: bool = setting(
         values.switch,
         "",
@@ -207,6 +217,7 @@ class RunOptions(JudgingOptions, MeasuringOptions, total=False):
     cold: bool
     seed: int
     counters: str | Iterable[str]
+    disassemble: bool
     compare: bool
 
 

@@ -2,7 +2,7 @@
 
 from tscbench.analysis.summary import Result, Summary
 from tscbench.model.unit import Unit
-from tscbench.render import counters
+from tscbench.render import counters, profile
 from tscbench.render.labels import at_most, named
 from tscbench.render.results import decimals_for, sweeps, what_is_timed
 from tscbench.render.text import PARTIAL, UNAVAILABLE, bounds_of, number, table, target_line
@@ -44,7 +44,7 @@ def as_text(summary: Summary) -> str:
     if all(result.identity.cache == "cold" for result in summary.results):
         heading += ", cache cold"
     sections = [
-        [heading, *[PARTIAL] * summary.partial, *_costs(summary)],
+        [heading, *[PARTIAL] * summary.partial, *_costs(summary), *profile.briefly(summary)],
         counters.section(summary),
         sweeps(summary),
     ]

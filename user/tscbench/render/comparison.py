@@ -4,19 +4,17 @@ import textwrap
 from collections import Counter
 from dataclasses import replace
 
-from tscbench.analysis.compare.comparison import Comparison, Pair
+from tscbench.analysis.compare.comparison import Comparison, Gate, Pair
 from tscbench.model.interval import Interval
 from tscbench.render.labels import labels
+from tscbench.render.profile import count
 from tscbench.render.text import UNAVAILABLE, one_line, table
 from tscbench.words import each_kind_once, list_briefly
 
 WIDTH = 72
 HEADINGS = ["snippet", "before", "after", "change", "percent", "verdict"]
-_REMEDIES = {
-    True: "; give more runs a side, or a higher limit",
-    False: ", as a result is missing or cut short; measure both sides in full",
-}
 _VERDICTS = ("slower", "faster", "inconclusive", "same")
+_MOST_CHANGES = 10
 
 
 def _figure(value: float | None, exact: bool, sign: str = "") -> str:
@@ -104,6 +102,31 @@ def headline(comparison: Comparison) -> str:
     return f"{row[5]}: {row[0]}, {change}" + f" ({row[4]})" * (row[4] != UNAVAILABLE)
 
 
+def _remedy(gate: Gate) -> str:
+    if not gate.pairs:
+        return ", as a result is missing or cut short; measure both sides in full"
+    if any(pair.profiles for pair in gate.pairs):
+        return "; a count cannot decide it, so measure on a real CPU"
+    return "; give more runs a side, or a higher limit"
+
+
+def changes(comparison: Comparison) -> list[tuple[str, list[list[str]]]]:
+    """A title and a table for each pair in which functions or kinds changed, and for each sort."""
+    found = []
+    for label, pair in zip(pair_labels(comparison), comparison.pairs, strict=True):
+        side = f" in {comparison.sides[pair.variant].name}" if len(comparison.sides) > 2 else ""
+        for heading, changed in (("function", pair.functions), ("kind", pair.kinds)):
+            rows = [
+                [one.name, count(one.before), count(one.after), count(one.change, "+")]
+                for one in changed[:_MOST_CHANGES]
+            ]
+            if rest := changed[_MOST_CHANGES:]:
+                rows.append([f"{len(rest)} more", "", "", count(sum(o.change for o in rest), "+")])
+            title = one_line(f"The {heading}s that changed for {label}{side}:")
+            found += [(title, [[heading, "before", "after", "change"], *rows])] * bool(rows)
+    return found
+
+
 def remarks(comparison: Comparison) -> list[str]:
     """Returns the paragraphs that follow the tables."""
     found = []
@@ -138,7 +161,7 @@ def remarks(comparison: Comparison) -> list[str]:
         found.append(
             f"gate at {gate.limit.in_words(comparison.unit)}: {gate.outcome}"
             + f" for {culprits}" * bool(culprits)
-            + _REMEDIES[bool(culprits)] * (gate.outcome == "undecided")
+            + _remedy(gate) * (gate.outcome == "undecided")
         )
     return [one_line(text) for text in found]
 
@@ -183,6 +206,7 @@ def as_text(comparison: Comparison) -> str:
         sections.append(textwrap.wrap(caption(comparison), WIDTH))
         for title, rows, mean in tables(comparison):
             sections.append([*_wrap(title), *_fitted(rows), *_wrap(mean)])
+    sections += [[*_wrap(title), *table(rows)] for title, rows in changes(comparison)]
     sections.append([line for text in remarks(comparison) for line in _wrap(text)])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 

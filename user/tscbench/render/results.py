@@ -7,7 +7,7 @@ from tscbench.analysis.findings.sweep import Line
 from tscbench.analysis.summary import Result, Summary
 from tscbench.model.interval import Interval
 from tscbench.model.unit import Unit
-from tscbench.render import counters
+from tscbench.render import counters, profile
 from tscbench.render.labels import at_most, labels, named, setting
 from tscbench.render.text import TOTALS_HEADINGS, bounds_of, heading, number, table, totals_cells
 
@@ -164,6 +164,7 @@ def as_text(summary: Summary) -> str:
             for section in (
                 _costs,
                 _paths,
+                profile.in_full,
                 counters.section,
                 sweeps,
                 _paper,

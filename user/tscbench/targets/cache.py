@@ -16,6 +16,12 @@ def root() -> Path:
     return base / "tscbench"
 
 
+def identity(path: Path) -> tuple[object, ...]:
+    """Returns a key that changes when the file does, and is quicker to get than a digest."""
+    status = path.stat()
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def entry(name: str, fill: Callable[[Path], None]) -> Path:
     """Returns the cache folder of that name. `fill` runs once, even among several processes."""
     folder = root() / name

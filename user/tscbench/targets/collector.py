@@ -8,8 +8,9 @@ from tscbench.model import records
 from tscbench.model.recording import Recording, Run
 from tscbench.model.records import Snippet
 from tscbench.model.setting import RunLine
-from tscbench.targets import tools
-from tscbench.targets.link import SECONDS_TO_START, Channel
+from tscbench.targets import symbols, tools
+from tscbench.targets.launchers import Launched
+from tscbench.targets.link import SECONDS_TO_START
 
 # We wait this much longer than the collector's own time-out, whose message is more precise.
 _GRACE_SECONDS = 2
@@ -24,9 +25,13 @@ class Collector:
     """Sends one run line at a time, so that no analysis competes with a measurement."""
 
     def __init__(
-        self, link: Channel, recording: Recording, store: Callable[[bytes], None], timeout: float
+        self,
+        launched: Launched,
+        recording: Recording,
+        store: Callable[[bytes], None],
+        timeout: float,
     ) -> None:
-        self._link = link
+        self._link, self._symbols = launched.link, launched.symbols
         self._store = store
         self._timeout = timeout
         self.recording = recording
@@ -60,6 +65,11 @@ class Collector:
     def note(self, record: records.Record) -> None:
         self.recording.add(record)
         self._store(records.encode(record))
+
+    def note_names(self, addresses: set[int]) -> None:
+        """Records the names of the functions that begin at these addresses."""
+        found = symbols.by_address(one for one in self._symbols() if one.address in addresses)
+        self.note(records.Names({address: one.name for address, one in found.items()}))
 
     def finish(self) -> None:
         self._link.send("")

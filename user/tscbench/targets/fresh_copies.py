@@ -9,6 +9,7 @@ from tscbench.model import records
 from tscbench.targets.monitor import POLL_SECONDS
 from tscbench.targets.qemu import Guest
 from tscbench.targets.saved_guest import SavedGuest
+from tscbench.targets.tracer import Tracer
 
 _READY = records.encode(records.Ready())
 _FIRST_RUN = b'"run":1,'
@@ -20,9 +21,10 @@ class FreshCopies:
     A count therefore does not depend on what the same command measured before it.
     """
 
-    def __init__(self, saved: SavedGuest) -> None:
+    def __init__(self, saved: SavedGuest, tracer: Tracer | None) -> None:
         """`saved` must have paused with its collector waiting for a run line."""
         self._saved, self._copy = saved, ExitStack()
+        self._tracer, self._tracing = tracer, False
         self._guest: Guest | None = None
         self._runs = 0
         self._lines = deque(saved.notes.output.splitlines(keepends=True))
@@ -36,7 +38,12 @@ class FreshCopies:
         if not line:
             self._lines.append(records.encode(records.End()))
             return
-        self._guest = self._copy.enter_context(self._saved.resume(f"{line}\n".encode())).guest
+        # Counters take instructions of their own, so their runs give no cost.
+        self._tracing = bool(self._tracer) and " counters=" not in line
+        given = f"{line}{' marks=1' * self._tracing}\n".encode()
+        tracer = self._tracer if self._tracing else None
+        self._monitor = self._copy.enter_context(self._saved.resume(given, tracer=tracer))
+        self._guest = self._monitor.guest
         self._output = self._copy.enter_context((self._guest.folder / "output").open("rb"))
         self._lines.clear()
         self._unfinished = b""
@@ -58,8 +65,16 @@ class FreshCopies:
         line = self._lines.popleft()
         if line == _READY:
             self._lines.clear()
+            if trace := self._take_trace():
+                self._lines.append(_READY)
+                return records.encode(trace)
         # Every copy numbers its run 1, so renumber the runs in sequence.
         return line.replace(_FIRST_RUN, b'"run":%d,' % self._runs, 1)
+
+    def _take_trace(self) -> records.InstructionTrace | None:
+        tracing, self._tracing = self._tracing, False
+        trace = self._tracer.finish(self._monitor, self._runs) if self._tracer and tracing else None
+        return trace if trace and trace.snippet.executions else None
 
     def interrupt(self) -> bool:
         return False
@@ -75,4 +90,3 @@ class FreshCopies:
 
     def close(self) -> None:
         self._copy.close()
-        self._saved.close()

@@ -15,6 +15,7 @@ from typing import BinaryIO
 import msgspec
 
 from tscbench.targets import cache
+from tscbench.targets.symbols import GuestSymbols
 
 # This limit applies to each folder of guests. A guest's name has the form FOLDER/FILE.
 MOST_BYTES = 2 << 30
@@ -33,6 +34,8 @@ class Notes(msgspec.Struct):
     devices: bytes
     # The ranges of the memory that hold data. The rest of it is holes.
     parts: list[Part] = []
+    # Known only for a guest that listed them before it paused.
+    symbols: GuestSymbols | None = None
 
 
 def _used_parts(memory: BinaryIO) -> Iterator[Part]:

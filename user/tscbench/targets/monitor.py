@@ -5,7 +5,7 @@ import os
 import socket
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from tscbench.errors import TscbenchError
@@ -14,6 +14,8 @@ from tscbench.targets.link import SECONDS_TO_START
 from tscbench.targets.qemu import Guest
 
 POLL_SECONDS = 0.005
+# As in user/collect/guest.c.
+_ATTACHMENT_ADDRESS, _SIZE_BYTES = 0x60000000, 8
 
 
 class Monitor:
@@ -49,6 +51,22 @@ class Monitor:
 
     def resume(self) -> None:
         self._ask("cont")
+
+    def quit(self) -> None:
+        """Ends QEMU in good order, so that a plugin writes its file."""
+        # QEMU may close the socket before it answers.
+        with suppress(TscbenchError):
+            self._ask("quit")
+        self.guest.await_exit()
+
+    def _read_memory(self, address: int, size: int) -> bytes:
+        self._ask("memsave", val=address, size=size, filename="fetched")
+        return (self.guest.folder / "fetched").read_bytes()
+
+    def attachment(self) -> bytes:
+        """What the paused guest's collector read from its standard input."""
+        size = int.from_bytes(self._read_memory(_ATTACHMENT_ADDRESS, _SIZE_BYTES), "little")
+        return self._read_memory(_ATTACHMENT_ADDRESS + _SIZE_BYTES, size)
 
     def await_pause(self) -> None:
         deadline = time.monotonic() + SECONDS_TO_START

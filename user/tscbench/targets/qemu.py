@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tscbench.errors import TscbenchError
 from tscbench.model.request import DEFAULT_CPU_MODEL
-from tscbench.targets import cpio, tools
+from tscbench.targets import cache, cpio, tools
 from tscbench.targets.kernels import Kernel
 from tscbench.targets.link import Link
 
@@ -26,6 +26,7 @@ _COMMAND_LINE = (
 )
 # Calibrating a timer is a busy wait, which icount makes very slow.
 _WITHOUT_CALIBRATIONS = "nolapic_timer no_timer_check tsc_early_khz=1000000"
+ISOLATED = ("-nic", "none", "-nodefaults", "-display", "none")
 # The second serial port carries the script's input and output.
 OVER_PIPES = ("-chardev", "stdio,id=link,signal=off")
 
@@ -67,6 +68,9 @@ class Guest(Link):
     def running(self) -> bool:
         return self._process.poll() is None
 
+    def await_exit(self) -> None:
+        self._process.wait()
+
     def whole_console(self) -> str:
         path = self.folder / "console"
         return path.read_text(errors="replace") if path.exists() else ""
@@ -79,7 +83,7 @@ class Guest(Link):
         return False
 
     def explain_end(self) -> str:
-        self._process.wait()
+        self.await_exit()
         log = (self.folder / "qemu.log").read_text(errors="replace")
         remedy = f"'{PROGRAM} -cpu help' lists the names for --cpu-model" * ("CPU model" in log)
         return f"the guest stopped:{self.explain_silence()}\n{log}{remedy}".rstrip()
@@ -110,7 +114,7 @@ def machine_options(hardware: Hardware) -> list[str]:
     if model == DEFAULT_CPU_MODEL:
         model += "".join(f",-{feature}" for feature in _NOT_IN_QEMU_7.split())
     words = [
-        "-accel", accelerator, "-nic", "none", "-nodefaults", "-display", "none", "-no-reboot",
+        "-accel", accelerator, *ISOLATED, "-no-reboot",
         "-cpu", model, "-smp", str(hardware.cpus), "-m", str(hardware.memory_mib),
         "-serial", "file:console", "-serial", "chardev:link",
     ]  # fmt: skip
@@ -137,6 +141,10 @@ def boot_options(kernel: Kernel, hardware: Hardware) -> list[str]:
     trimming = _WITHOUT_CALIBRATIONS if hardware.icount else ""
     parameters = f"{_COMMAND_LINE} {trimming} {hardware.parameters}"
     return ["-kernel", str(kernel.image), "-initrd", "initramfs", "-append", parameters]
+
+
+def identity() -> tuple[object, ...]:
+    return cache.identity(Path(tools.find(PROGRAM)))
 
 
 def version() -> str:

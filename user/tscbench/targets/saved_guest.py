@@ -12,13 +12,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tscbench.errors import TscbenchError
-from tscbench.targets import cpio, guest_cache, qemu, tools
+from tscbench.targets import cache, cpio, guest_cache, plugin, qemu, symbols, tools
 from tscbench.targets.guest_cache import Notes
 from tscbench.targets.kernels import Kernel
 from tscbench.targets.monitor import Monitor, monitored
 from tscbench.targets.qemu import Hardware
+from tscbench.targets.symbols import GuestSymbols
+from tscbench.targets.tracer import Tracer
 
 PAUSE = "/tscbench-collect --pause-guest"
+# The same, but the host can fetch its standard input while the guest is paused.
+_ATTACH_AND_PAUSE = "/tscbench-collect --attach-and-pause-guest"
 # Output goes to a file, because a full pipe would slow the guest's port and change its counts.
 _INTO_A_FILE = ("-chardev", "file,id=link,path=output")
 # The guest pauses through the device for reporting panics.
@@ -27,6 +31,8 @@ _NEEDED_OPTIONS = {"X86_IOPL_IOPERM", "PROC_PAGE_MONITOR"}
 
 # A function that starts the guest to be saved, with its memory in the given file.
 _Origin = Callable[[BinaryIO], AbstractContextManager[Monitor]]
+# A function that reads the guest's symbols from what it attached.
+_Naming = Callable[[bytes], GuestSymbols]
 
 
 def obstacle(kernel: Kernel, hardware: Hardware) -> str | None:
@@ -35,12 +41,6 @@ def obstacle(kernel: Kernel, hardware: Hardware) -> str | None:
     if "lockdown" in hardware.parameters:
         return "its kernel is locked down"
     return "it has a disk" if hardware.disk else None
-
-
-def _identity(path: Path) -> tuple[object, ...]:
-    """Returns a key that changes when the file does, and is quicker to get than a digest."""
-    status = path.stat()
-    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _digest(recipe: object, content: bytes) -> str:
@@ -56,8 +56,10 @@ def _machine_options(hardware: Hardware, shared: bool) -> list[str]:
 
 
 class SavedGuest:
-    def __init__(self, name: str, hardware: Hardware, origin: _Origin) -> None:
-        self._name, self._hardware, self._origin = name, hardware, origin
+    def __init__(
+        self, name: str, hardware: Hardware, origin: _Origin, naming: _Naming | None
+    ) -> None:
+        self._name, self._hardware, self._origin, self._naming = name, hardware, origin, naming
         self._opened: tuple[BinaryIO, Notes] | None = None
 
     def _entry(self) -> tuple[BinaryIO, Notes]:
@@ -79,11 +81,12 @@ class SavedGuest:
             with self._origin(memory) as monitor:
                 monitor.await_pause()
                 output = (monitor.guest.folder / "output").read_bytes()
-                notes = Notes(monitor.version(), output, monitor.devices())
+                named = self._naming(monitor.attachment()) if self._naming else None
+                notes = Notes(monitor.version(), output, monitor.devices(), symbols=named)
             guest_cache.write(file, memory, notes)
 
     def _load(
-        self, given: bytes, link: Sequence[str], memory: BinaryIO | None, stack: ExitStack
+        self, files: cpio.Files, options: Sequence[str], memory: BinaryIO | None, stack: ExitStack
     ) -> Monitor:
         file, notes = self._entry()
         if memory:
@@ -92,45 +95,68 @@ class SavedGuest:
             memory.truncate(self._hardware.memory_mib << 20)
             guest_cache.copy_parts(notes.parts, file, memory)
         options = [
-            *_machine_options(self._hardware, shared=bool(memory)), *link,
+            *_machine_options(self._hardware, shared=bool(memory)), *options,
             "-fw_cfg", "name=opt/tscbench/input,file=input", "-incoming", "defer",
         ]  # fmt: skip
-        files: cpio.Files = {"input": given, "memory": guest_cache.path_of(memory or file)}
+        files = {**files, "memory": guest_cache.path_of(memory or file)}
         monitor = stack.enter_context(monitored(options, files))
         monitor.load_devices(notes.devices)
         return monitor
 
     @contextmanager
     def resume(
-        self, given: bytes, link: Sequence[str] = _INTO_A_FILE, memory: BinaryIO | None = None
+        self,
+        given: bytes,
+        link: Sequence[str] = _INTO_A_FILE,
+        memory: BinaryIO | None = None,
+        tracer: Tracer | None = None,
     ) -> Iterator[Monitor]:
         """Resumes a copy from PAUSE. By default it writes to `output` in its folder.
 
         Pass a file as `memory` if the copy is itself going to be saved.
         """
         self._entry()
+        files: cpio.Files = {"input": given, **(tracer.files() if tracer else {})}
+        options = [*link, *(plugin.OPTIONS if tracer else ())]
         with ExitStack() as stack:
             try:
-                monitor = self._load(given, link, memory, stack)
+                monitor = self._load(files, options, memory, stack)
             except TscbenchError:
                 # The saved state may be stale, since the cache key does not cover QEMU's firmware.
                 # Save the guest anew and try once more.
                 self.close()
                 guest_cache.discard(self._name)
-                monitor = self._load(given, link, memory, stack)
+                monitor = self._load(files, options, memory, stack)
             monitor.resume()
             yield monitor
 
-    def continued(self, files: cpio.Files, script: str) -> "SavedGuest":
-        """Returns a second saved guest: this one after it has run the script.
+    def serving(self, modules: list[Path], programs: cpio.Files, command: str) -> "SavedGuest":
+        """Returns a second saved guest: this one with the modules loaded and the command started.
 
-        This guest must come from booted(), and the script must pause it again.
+        This guest must come from booted(), with its symbols. A copy's input goes to the command.
         """
-        given = parcel(files, script)
+        # If the command fails to start, end the guest, so that a broken one is not saved.
+        script = (
+            f"{loading(modules)}{{ {symbols.LIST_SECTIONS} || :; }} | {_ATTACH_AND_PAUSE} | "
+            f"{{ {command} || reboot -f; }}"
+        )
+        given = parcel({path.name: path for path in modules} | dict(programs), script)
+
+        def naming(sections: bytes) -> GuestSymbols:
+            assert self.notes.symbols
+            return self.notes.symbols.with_modules(sections, {path.stem: path for path in modules})
+
         # These have their own cache folder, so that many edits of a snippet do not evict the booted
         # guests, which are slow to make.
         name = f"continued/{_digest(self._name, given)}"
-        return SavedGuest(name, self._hardware, lambda memory: self.resume(given, memory=memory))
+        return SavedGuest(
+            name, self._hardware, lambda memory: self.resume(given, memory=memory), naming
+        )
+
+
+def loading(modules: list[Path]) -> str:
+    """The script that loads these modules, once they are in the guest's root folder."""
+    return "".join(f"insmod /{path.name}\n" for path in modules)
 
 
 def parcel(files: cpio.Files, script: str) -> bytes:
@@ -138,12 +164,15 @@ def parcel(files: cpio.Files, script: str) -> bytes:
     return cpio.archive({**files, "sequel": script.encode()})
 
 
-def booted(kernel: Kernel, hardware: Hardware, files: cpio.Files, script: str = "") -> SavedGuest:
+def booted(
+    kernel: Kernel, hardware: Hardware, files: cpio.Files, script: str = "", named: bool = False
+) -> SavedGuest:
     """Returns a guest that has booted, run the script, and paused to wait for a parcel().
 
-    The files must include the collector.
+    The files must include the collector. If `named`, the guest's notes have its symbols.
     """
-    script += f"{PAUSE} | cpio -idu 2>/dev/null\n. /sequel"
+    pause = f"{symbols.LIST_KERNEL} | {_ATTACH_AND_PAUSE}" if named else PAUSE
+    script += f"{pause} | cpio -idu 2>/dev/null\n. /sequel"
     initramfs = qemu.initramfs(kernel, files, script)
     booting = [*_machine_options(hardware, shared=True), *qemu.boot_options(kernel, hardware)]
 
@@ -152,5 +181,6 @@ def booted(kernel: Kernel, hardware: Hardware, files: cpio.Files, script: str = 
         own: cpio.Files = {"initramfs": initramfs, "memory": guest_cache.path_of(memory)}
         return monitored([*booting, *_INTO_A_FILE], own)
 
-    recipe = booting, _identity(kernel.image), _identity(Path(tools.find(qemu.PROGRAM)))
-    return SavedGuest(f"booted/{_digest(recipe, initramfs)}", hardware, origin)
+    recipe = booting, cache.identity(kernel.image), qemu.identity()
+    name = f"booted/{_digest(recipe, initramfs)}"
+    return SavedGuest(name, hardware, origin, GuestSymbols.of_kernel if named else None)

@@ -99,7 +99,8 @@ def kernel_modules(
         rules += [
             f"obj-m += {file.module}.o",
             f"{file.module}-y := {file.module}-body.o {file.module}-licence.o",
-            f"CFLAGS_{file.module}-body.o := -iquote $(src)/{file.module}-folder",
+            # The line tables are for 'show --annotate'. In DWARF 5, addr2line 2.40 misses #line.
+            f"CFLAGS_{file.module}-body.o := -gdwarf-4 -g1 -iquote $(src)/{file.module}-folder",
         ]
     (folder / "Kbuild").write_text("\n".join(rules) + "\n")
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from tscbench.errors import TscbenchError
 
 _PACKAGES = {
+    "addr2line": "binutils",
     "apt-cache": "apt",
     "apt-get": "apt",
     "busybox": "busybox-static",
@@ -20,6 +21,8 @@ _PACKAGES = {
     "dpkg-deb": "dpkg",
     "insmod": "kmod",
     "ldd": "libc-bin",
+    "nm": "binutils",
+    "objdump": "binutils",
     "qemu-system-x86_64": "qemu-system-x86",
     "rmmod": "kmod",
     "xz": "xz-utils",

@@ -6,10 +6,12 @@ from statistics import geometric_mean, mean
 from typing import Literal
 
 from tscbench.analysis import conditions
-from tscbench.analysis.compare import change, pairing
+from tscbench.analysis.compare import change, pairing, profiles
 from tscbench.analysis.compare.change import Anova, Verdict
 from tscbench.analysis.compare.pairing import Side
+from tscbench.analysis.compare.profiles import Difference
 from tscbench.analysis.estimate.figure import Figure, pool
+from tscbench.analysis.profile.profile import Profile
 from tscbench.analysis.summary import Result, Summary
 from tscbench.errors import TscbenchError
 from tscbench.model.amount import Amount
@@ -41,6 +43,16 @@ class Pair:
     # What slow paths add to the mean, before and after, if that has changed.
     slow_paths: tuple[float, float] | None
     warnings: list[str]
+    # For traced results: a profile of each side, and what changed, largest first.
+    profiles: tuple[Profile, Profile] | None = None
+    functions: list[Difference] = field(default_factory=list)
+    kinds: list[Difference] = field(default_factory=list)
+
+    def without_verdict(self, warning: str) -> "Pair":
+        return replace(
+            self, change=Interval(), percent=Interval(), verdict="inconclusive", warnings=[warning],
+            profiles=None, functions=[], kinds=[],
+        )  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -162,9 +174,31 @@ class _Rules:
                 f"slow calls, which the cost leaves out, add {slow_paths[0]:.1f} to the mean "
                 f"before and {slow_paths[1]:.1f} after; see 'tscbench show', or use --batch"
             )
-        return Pair(
+        pair = Pair(
             befores[0].identity, afters[0].identity, variant, _cost(befores, before),
             _cost(afters, after), moved, percent, threshold, verdict, slow_paths, warnings,
+        )  # fmt: skip
+        return self._with_profiles(pair, befores, afters)
+
+    def _with_profiles(self, pair: Pair, befores: list[Result], afters: list[Result]) -> Pair:
+        before, after = ([one.profile for one in side if one.profile] for side in (befores, afters))
+        if not before and not after:
+            counted = befores[0].unit.is_exact and befores[0].offset is not None
+            bare = "without a trace, the verdict cannot weigh locks, fences or what a rep moves"
+            changed = pair.verdict in ("faster", "slower")
+            return replace(pair, warnings=pair.warnings + [bare] * (counted and changed))
+        if len(before + after) < len(befores + afters):
+            return pair.without_verdict(
+                "no verdict, as only some of these counts were traced, and the others count each "
+                "turn of a rep; measure every side with a trace, or every side with --no-trace"
+            )
+        kinds = profiles.kinds(before, after)
+        moved = profiles.costly(kinds, self.threshold)
+        verdict, trade = profiles.weigh(pair.verdict, pair.change.value or 0, moved)
+        return replace(
+            pair, verdict=verdict, warnings=pair.warnings + [trade] * bool(trade),
+            profiles=(before[0], after[0]), functions=profiles.functions(before, after),
+            kinds=kinds,
         )  # fmt: skip
 
 
@@ -266,12 +300,7 @@ def _without_verdicts(comparison: Comparison, models: list[str]) -> Comparison:
         f"no verdict, as the guests had different CPU models ({'; '.join(models)}), and a kernel "
         "chooses its code by the CPU's features; measure every side with one --cpu-model"
     )
-    pairs = [
-        replace(
-            pair, change=Interval(), percent=Interval(), verdict="inconclusive", warnings=[warning]
-        )
-        for pair in comparison.pairs
-    ]
+    pairs = [pair.without_verdict(warning) for pair in comparison.pairs]
     return replace(comparison, pairs=pairs, anovas=[])
 
 

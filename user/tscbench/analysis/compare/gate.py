@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tscbench.analysis.compare import profiles
 from tscbench.analysis.compare.comparison import (
     Comparison,
     Gate,
@@ -23,9 +24,11 @@ def _outcome(pair: Pair, limit: Amount) -> Outcome:
         return "undecided"
     most = limit.of(pair.before.value or 0)
     before, after = pair.slow_paths or (0, 0)
-    if pair.change.high + max(after - before, 0) <= most:
+    costlier = any(one.change > 0 for one in profiles.costly(pair.kinds, limit))
+    if pair.change.high + max(after - before, 0) <= most and not costlier:
         return "passed"
-    return "failed" if pair.change.low > most and pair.verdict == "slower" else "undecided"
+    above = pair.change.low > most or costlier
+    return "failed" if above and pair.verdict == "slower" else "undecided"
 
 
 def with_gate(comparison: Comparison, limit: Amount | None) -> Comparison:

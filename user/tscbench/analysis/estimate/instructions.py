@@ -36,8 +36,8 @@ def _about_interrupts(rounds: Rounds) -> list[str]:
     hit, total = sum(e.interrupted or 0 for e in rounds.snippets), int(rounds.counts.sum())
     if hit >= total:
         return [
-            "an interrupt hit every execution, so the count includes interrupts, and any time "
-            "asleep at one instruction a nanosecond; measure a shorter part that does not wait"
+            "an interrupt hit every execution, so the count includes interrupts, other tasks and, "
+            "without a profile, time asleep; measure a shorter part that does not wait"
         ]
     if hit > _NOTABLY_INTERRUPTED * total:
         return [
@@ -85,9 +85,13 @@ def usual_path(rounds: Rounds) -> float:
     return float(np.quantile(medians, 0.5, weights=rounds.counts, method="inverted_cdf"))
 
 
-def paths_of(rounds: Rounds, mean: Cost) -> Paths:
+def paths_between(usual: Interval, mean: Cost) -> Paths:
     assert mean.net.value is not None
+    gap = 0 if usual.value is None else abs(mean.net.value - usual.value)
+    return Paths(usual, mean.net, gap > _NOTABLE_DIFFERENCE * abs(usual.value or 0))
+
+
+def paths_of(rounds: Rounds, mean: Cost) -> Paths:
     usual, medians = usual_path(rounds), rounds.over_twin(rounds.medians)
     ends = (usual, usual) if mean.precise else (float(medians.min()), float(medians.max()))
-    differ = abs(mean.net.value - usual) > _NOTABLE_DIFFERENCE * abs(usual)
-    return Paths(Interval(usual, *ends), mean.net, differ)
+    return paths_between(Interval(usual, *ends), mean)

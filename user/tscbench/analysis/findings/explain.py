@@ -196,6 +196,16 @@ def of_series(
     ]
 
 
+def of_uncounted_turns(extra: float) -> Finding:
+    """Stands in for the patterns in the samples, whose figures would not match the cost."""
+    return Finding(
+        "uncounted_turns",
+        f"the gross figures are the guest's TSC, which counts {extra:.1f} more an execution than "
+        "the cost does: each turn of a rep, and any time asleep",
+        {"extra": extra},
+    )
+
+
 def of_samples(
     samples: Floats, cost: float, gross: Distribution, unit: Unit, step: float
 ) -> list[Finding]:

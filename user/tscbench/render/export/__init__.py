@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tscbench.analysis.summary import Summary
 
-FORMATS = ("csv", "gbench", "gobench", "ktap", "markdown", "paoloni")
+FORMATS = ("callgrind", "csv", "folded", "gbench", "gobench", "ktap", "markdown", "paoloni")
 
 
 def render(summary: "Summary", name: str) -> str:

@@ -5,7 +5,7 @@ import re
 from tscbench.analysis.compare import comparison
 from tscbench.analysis.summary import Summary
 from tscbench.render import comparison as compared
-from tscbench.render import counters, overview
+from tscbench.render import counters, overview, profile
 from tscbench.render.text import one_line
 
 
@@ -24,6 +24,8 @@ def render(summary: Summary) -> str:
     blocks = [_escaped(overview.caption(summary)), _table(overview.rows(summary))]
     if len(counted := counters.rows(summary)) > 1:
         blocks += [counters.CAPTION, _table(counted)]
+    if places := profile.briefly(summary):
+        blocks.append("\n".join(f"- {_escaped(line)}" for line in places))
     if (found := comparison.within_run(summary)).pairs:
         blocks.append(_escaped(compared.caption(found)))
         for _, rows, mean in compared.tables(found):
@@ -31,6 +33,8 @@ def render(summary: Summary) -> str:
                 _table([compared.HEADINGS, *map(compared.with_bounds, rows)]),
                 _escaped(mean),
             ]
-    if notes := overview.warnings(summary):
+        for title, rows in compared.changes(found):
+            blocks += [_escaped(title), _table(rows)]
+    if notes := overview.warnings(summary) + compared.warnings(found):
         blocks.append("\n".join(f"- warning: {_escaped(note)}" for note in notes))
     return "\n\n".join(blocks) + "\n"

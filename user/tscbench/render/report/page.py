@@ -8,9 +8,9 @@ from importlib.resources import files
 from tscbench.analysis.compare.comparison import Comparison
 from tscbench.analysis.summary import Result, Summary
 from tscbench.render import comparison as compared
-from tscbench.render import counters, overview
+from tscbench.render import counters, overview, profile
 from tscbench.render.labels import labels, named
-from tscbench.render.report import plots
+from tscbench.render.report import flames, plots
 from tscbench.render.report.plots import Plot
 from tscbench.render.results import line_text
 from tscbench.render.text import TOTALS_HEADINGS, number, printable, totals_cells
@@ -51,7 +51,8 @@ class Report:
     ) -> None:
         self._files, self._comparisons, self._notes = summaries, comparisons, notes
         self._parts = [
-            *self._verdict(), *self._results(), *self._sweeps(), *self._changes(), *self._machine()
+            *self._verdict(), *self._profiles(), *self._results(), *self._sweeps(),
+            *self._changes(), *self._machine(),
         ]  # fmt: skip
 
     @property
@@ -71,6 +72,8 @@ class Report:
                 yield _table([compared.HEADINGS, *map(compared.with_bounds, rows)]) + _tag(
                     "p", mean
                 )
+            for title, rows in compared.changes(comparison):
+                yield _tag("p", title) + _table(rows)
             yield _list(compared.remarks(comparison))
             yield _list(compared.warnings(comparison), "warnings")
         for name, summary in self._files:
@@ -80,6 +83,21 @@ class Report:
                 yield _tag("p", counters.CAPTION) + _table(counted)
                 yield _list(counters.correlations(summary))
             yield _list(overview.warnings(summary), "warnings")
+        yield "</section>"
+
+    def _profiles(self) -> Iterator[str | Plot]:
+        found = [
+            (self._of(name, label), its)
+            for name, summary in self._files
+            for label, its in profile.profiles(summary)
+        ]
+        yield '<section id="profiles">' + _tag("h2", "Where the instructions go") * bool(found)
+        for label, its in found[:MOST_DRAWN_RESULTS]:
+            yield _tag("h3", label)
+            yield flames.graph(label, its) or ""
+            yield _table(profile.function_rows(its)) + _tag("p", profile.kinds_text(its))
+        if len(found) > MOST_DRAWN_RESULTS:
+            yield _tag("p", f"{MOST_DRAWN_RESULTS} of the {len(found)} profiles are drawn.")
         yield "</section>"
 
     def _results(self) -> Iterator[str | Plot]:
@@ -140,8 +158,17 @@ class Report:
 
     def _changes(self) -> Iterator[str | Plot]:
         drawn = list(filter(None, map(plots.changes, self._comparisons)))
-        yield '<section id="comparison">' + _tag("h2", "Comparison") * bool(drawn)
+        differentials = [
+            plot
+            for comparison in self._comparisons
+            for label, pair in zip(compared.pair_labels(comparison), comparison.pairs, strict=True)
+            if pair.profiles and (plot := flames.differential(label, *pair.profiles))
+        ]
+        yield '<section id="comparison">' + _tag("h2", "Comparison") * bool(drawn + differentials)
         yield from drawn
+        for plot in differentials[:MOST_DRAWN_RESULTS]:
+            yield _tag("h3", plot.subject)
+            yield plot
         yield "</section>"
 
     def _machine(self) -> Iterator[str]:

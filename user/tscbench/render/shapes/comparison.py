@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from tscbench.analysis.compare.change import Anova, Verdict
 from tscbench.analysis.compare.comparison import Comparison, Outcome, Pair
+from tscbench.analysis.compare.profiles import Difference
 from tscbench.model.identity import Identity
 from tscbench.model.interval import Interval
 from tscbench.render.shapes import Answer
@@ -23,6 +24,8 @@ class PairShape(VariantShape):
     percent: Interval
     threshold: float | None
     verdict: Verdict
+    functions: list[Difference] = field(repr=False)
+    kinds: list[Difference] = field(repr=False)
     warnings: list[str]
 
 
@@ -60,6 +63,8 @@ def _pair(pair: Pair) -> PairShape:
         percent=pair.percent,
         threshold=pair.threshold,
         verdict=pair.verdict,
+        functions=pair.functions,
+        kinds=pair.kinds,
         warnings=pair.warnings,
     )
 

@@ -9,6 +9,8 @@ from tscbench.analysis.estimate.distribution import Distribution
 from tscbench.analysis.estimate.paoloni import Totals
 from tscbench.analysis.findings.correlation import Correlation
 from tscbench.analysis.findings.sweep import Cliff, Line, Sweep
+from tscbench.analysis.profile import window
+from tscbench.analysis.profile.profile import FunctionCost
 from tscbench.analysis.summary import Events, Probe, Result, Summary
 from tscbench.model.identity import Identity, Subject
 from tscbench.model.interval import Interval
@@ -27,6 +29,13 @@ class CountShape(Interval):
 class Spread:
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class ProfileShape:
+    functions: list[FunctionCost]
+    # The cost by the guest's TSC, in which each turn of a rep counts.
+    icount: float | None
 
 
 class FindingShape(SimpleNamespace):
@@ -64,6 +73,9 @@ class ResultShape(Identity):
     probe: Probe | None
     counters: dict[str, CountShape]
     ratios: dict[str, Interval]
+    profile: ProfileShape | None
+    kinds: dict[str, float | None] | None
+    disassembly: list[str] | None
     findings: list[FindingShape]
     warnings: list[str]
 
@@ -106,8 +118,8 @@ def _count(count: Count) -> CountShape:
     )
 
 
-def _result(result: Result) -> ResultShape:
-    gross = result.gross
+def _result(result: Result, names: dict[int, str] | None) -> ResultShape:
+    gross, profile, code = result.gross, result.profile, result.code
     # An imported column may be in a unit of time, and then has no figures in ticks.
     ticks = Distribution() if result.unit.nanoseconds else gross
     return ResultShape(
@@ -138,6 +150,11 @@ def _result(result: Result) -> ResultShape:
         probe=result.probe,
         counters={name: _count(count) for name, count in result.counts.items()},
         ratios=result.ratios,
+        profile=ProfileShape(profile.functions, result.icount) if profile else None,
+        kinds=profile.kinds if profile else None,
+        disassembly=[line.text for line in window.listing(code, names)]
+        if code and names is not None
+        else None,
         findings=[
             FindingShape(kind=one.kind, text=one.text, **one.figures) for one in result.findings
         ],
@@ -153,7 +170,7 @@ def of_summary(summary: Summary) -> ResultsShape:
         partial=summary.partial,
         machine=summary.conditions,
         warnings=summary.warnings,
-        results=[_result(result) for result in summary.results],
+        results=[_result(result, summary.names) for result in summary.results],
         correlations=summary.correlations,
         sweeps=[_sweep(sweep) for sweep in summary.sweeps],
     )

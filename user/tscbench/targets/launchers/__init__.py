@@ -1,6 +1,6 @@
 """Each target has a file here, named after it, with a function `launch` that fits Launcher."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,14 +8,21 @@ from typing import Protocol
 
 from tscbench.model.records import Record
 from tscbench.model.request import TargetRequest
+from tscbench.model.trace import Symbol
 from tscbench.targets import tools
 from tscbench.targets.link import Channel, Link
 from tscbench.targets.snippet_files import SnippetFile
 from tscbench.targets.target import Target
 from tscbench.targets.windows import Windows
 
-# The channel to the collector, and the records that the launcher adds to the result file.
-Launched = tuple[Channel, list[Record]]
+
+@dataclass(frozen=True)
+class Launched:
+    link: Channel
+    # The records that the launcher adds to the result file.
+    notes: list[Record]
+    # Lists the functions that a window there can call.
+    symbols: Callable[[], list[Symbol]]
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,9 @@ class Launch:
     files: Sequence[SnippetFile] = ()
     windows: Windows = field(default_factory=Windows)
     probing: bool = False
+    # Whether to trace, on a target that can, and whether to add the source lines.
+    tracing: bool = False
+    with_sources: bool = False
     # The command to run while a probe is armed.
     command: tuple[str, ...] = ()
     # Where the output of snippets and of the command goes. None means our standard error.

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from tscbench.targets import kernels, modules, native, snippet_files
+from tscbench.targets import kernels, modules, native, snippet_files, symbols
 from tscbench.targets.launchers import Launch, Launched, start_here
 
 
@@ -17,4 +17,5 @@ def launch(launch: Launch, folder: Path, stack: ExitStack) -> Launched:
             stack.enter_context(modules.loaded(ours, "calibrate=0"))
         for path in theirs:
             stack.enter_context(modules.loaded(path))
-    return start_here(native.collector(), launch, stack), []
+    link = start_here(native.collector(), launch, stack)
+    return Launched(link, [], lambda: symbols.listed_in(Path("/proc/kallsyms").read_text()))

@@ -3,13 +3,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from tscbench.model.records import Compiler
-from tscbench.targets import snippet_files
+from tscbench.model.records import Compiler, Record
+from tscbench.targets import snippet_files, symbols
 from tscbench.targets.launchers import Launch, Launched, start_here
 
 
 def launch(launch: Launch, folder: Path, stack: ExitStack) -> Launched:
-    link = start_here(
-        snippet_files.user_collector(launch.files, folder, launch.windows), launch, stack
+    collector = snippet_files.user_collector(launch.files, folder, launch.windows)
+    notes: list[Record] = [Compiler(snippet_files.compiler_version())] if launch.files else []
+    return Launched(
+        start_here(collector, launch, stack), notes, lambda: symbols.of_program(collector)
     )
-    return link, [Compiler(snippet_files.compiler_version())] if launch.files else []

@@ -1,0 +1,1 @@
+"""Where the instructions go, and of what kind they are."""

@@ -1,0 +1,60 @@
+"""The parts of a trace: what the emulator saw in the windows of one run."""
+
+from typing import Annotated
+
+import msgspec
+
+Total = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+# msgspec cannot check a limit of 2**64, so the decoder takes an address modulo that.
+Address = Annotated[int, msgspec.Meta(ge=0)]
+Hex = Annotated[str, msgspec.Meta(pattern=r"^([0-9a-f]{2})*$")]
+
+
+class Symbol(msgspec.Struct, array_like=True, frozen=True):
+    address: Address
+    name: str
+    # None for the kernel itself, and for code that has no symbol.
+    module: str | None
+
+
+class Node(msgspec.Struct, array_like=True):
+    """A function, as reached by one path of calls. Both fields are indexes."""
+
+    # It is None for a root, which stands for no function.
+    parent: Total | None
+    symbol: Total
+
+
+class Executed(msgspec.Struct, array_like=True):
+    """One instruction at one node, with its totals over all executions."""
+
+    node: Total
+    # The symbol that holds the instruction. For a thunk it is not the node's.
+    symbol: Total
+    address: Address
+    code: Hex
+    # A rep counts once in `times`, but each of its turns is in the loads and stores.
+    times: Total
+    calls: Total
+    loads: Total
+    stores: Total
+    bytes_loaded: Total
+    bytes_stored: Total
+    # The cache lines that it was the first to touch in an execution.
+    lines: Total
+    # The executions in which it ran. One that runs at several nodes has this at only one.
+    windows: Total
+
+
+class Tally(msgspec.Struct):
+    executions: Total
+    # Pairs of a number of instructions and how many executions took it; empty if too varied.
+    lengths: list[tuple[Total, Annotated[int, msgspec.Meta(ge=1, le=2**62)]]]
+    code: list[Executed]
+
+
+class SourceLine(msgspec.Struct, array_like=True, frozen=True):
+    file: str
+    line: int
+    # None if the file could not be read.
+    text: str | None

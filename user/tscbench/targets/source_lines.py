@@ -1,0 +1,66 @@
+"""Finds the source line of each traced instruction, where there is debug information."""
+
+import linecache
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tscbench.model.trace import SourceLine
+from tscbench.targets import tools
+from tscbench.targets.kernels import Kernel
+from tscbench.targets.symbols import Sections
+
+_ADDRESSES_A_CALL = 20_000
+_LONGEST_TEXT = 200
+
+
+def _line(answer: str) -> SourceLine | None:
+    found = re.fullmatch(r"(.*):([1-9]\d*)( \(discriminator \d+\))?", answer)
+    if not found:
+        return None
+    file, number = found[1], int(found[2])
+    text = linecache.getline(file, number).strip()[:_LONGEST_TEXT]
+    return SourceLine(file, number, text or None)
+
+
+def _look_up(
+    file: Path, addresses: list[int], base: int = 0, *options: str
+) -> dict[int, SourceLine]:
+    answers = []
+    for first in range(0, len(addresses), _ADDRESSES_A_CALL):
+        offsets = (f"{at - base:x}" for at in addresses[first : first + _ADDRESSES_A_CALL])
+        failure = f"cannot read the debug information of {file}"
+        output = tools.run("addr2line", *options, "-e", file, *offsets, failure=failure)
+        answers += [line for line in output.splitlines() if "addr2line: " not in line]
+    lines = zip(addresses, map(_line, answers), strict=False)
+    return {address: line for address, line in lines if line}
+
+
+@dataclass(frozen=True)
+class DebugFiles:
+    kernel: Kernel
+    # The files of the user's modules, by name.
+    modules: dict[str, Path]
+
+    def _vmlinux(self) -> Path | None:
+        packaged = Path(f"/usr/lib/debug/boot/vmlinux-{self.kernel.release}")
+        return next(filter(Path.exists, [packaged, self.kernel.headers / "vmlinux"]), None)
+
+    def lines(
+        self, places: Iterable[tuple[str | None, int]], sections: Sections
+    ) -> dict[int, SourceLine]:
+        """`places` has each instruction's module and address."""
+        in_kernel, in_modules = [], defaultdict(list)
+        for module, address in sorted(set(places), key=lambda place: place[1]):
+            if module is None:
+                in_kernel.append(address)
+            elif module in self.modules:
+                starts = sections[module].items()
+                start, section = max((at, name) for name, at in starts if at <= address)
+                in_modules[module, section, start].append(address)
+        found = _look_up(vmlinux, in_kernel) if (vmlinux := self._vmlinux()) else {}
+        for (module, section, start), addresses in in_modules.items():
+            found |= _look_up(self.modules[module], addresses, start, f"--section={section}")
+        return found

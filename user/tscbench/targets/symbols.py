@@ -1,0 +1,121 @@
+"""The names of the code at each address, in a guest and on this machine."""
+
+import re
+from array import array
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+
+from tscbench.model.trace import Symbol
+from tscbench.targets import tools
+
+# As enum role in user/trace/instruction.h.
+_FUNCTION, _THUNK, _HANDLER, _MODULE = range(4)
+_THUNKS = re.compile(
+    r"__x86_\w*thunk\w*|\w+_return_thunk|(srso|retbleed)\w*_ret|__(SCT_|pfx)_\w+|__fentry__"
+    r"|\w+_entries_start"
+)
+_HANDLERS = re.compile(r"asm_(exc_\w+|sysvec_\w+|(common|spurious)_interrupt)")
+_LISTED = re.compile(r"^([0-9a-f]+) [tTwW] (\S+)(?:\t\[(\S+)\])?$", re.MULTILINE)
+_IN_A_SECTION = re.compile(r"^([0-9a-f]+) .{5} [F ] (\S+)\t[0-9a-f]+ +(?:\.\w+ )?(\S+)$", re.M)
+_SECTION = re.compile(r"^/sys/module/(\w+)/sections/(\S+):0x([0-9a-f]+)$", re.MULTILINE)
+# The kernel writes code as it runs, for ftrace and kprobes, and puts it in pages of its own.
+_NO_SYMBOL, _USER_SPACE = "[no symbol]", "[user space]"
+_PAGE = 4096
+
+# These shell commands print what of_kernel() and with_modules() read.
+LIST_KERNEL = "cat /proc/kallsyms"
+LIST_SECTIONS = "grep -Hs . /sys/module/*/sections/.*text*"
+
+# The address of each section of code, by module and section.
+Sections = dict[str, dict[str, int]]
+
+
+def listed_in(text: str) -> list[Symbol]:
+    """The functions in the output of nm, or in /proc/kallsyms."""
+    return [Symbol(int(at, 16), name, module or None) for at, name, module in _LISTED.findall(text)]
+
+
+def of_program(program: Path) -> list[Symbol]:
+    return listed_in(tools.run("nm", program, failure=f"cannot list the symbols of {program}"))
+
+
+def _role(symbol: Symbol) -> int:
+    if _THUNKS.fullmatch(symbol.name):
+        return _THUNK
+    return _MODULE if symbol.module else _HANDLER if _HANDLERS.fullmatch(symbol.name) else _FUNCTION
+
+
+def by_address(symbols: Iterable[Symbol]) -> dict[int, Symbol]:
+    """Of several names for one address, keeps the plainest: memset, and not __memset."""
+
+    def plainness(symbol: Symbol) -> tuple[bool, int, int]:
+        name = symbol.name
+        marks_a_section = name.endswith(("text_start", "text_end", "_thunk_array", "_stext"))
+        return not marks_a_section, len(name.lstrip("_")) - len(name), -len(name)
+
+    found: dict[int, Symbol] = {}
+    for symbol in symbols:
+        found[symbol.address] = max(found.get(symbol.address, symbol), symbol, key=plainness)
+    return found
+
+
+class GuestSymbols(msgspec.Struct, dict=True):
+    """All of a guest's symbols, packed so that a command need not parse a hundred thousand."""
+
+    # The plugin's file: an address and a role for each symbol, in ascending order.
+    table: bytes = b""
+    # A line for each, with its name and its module.
+    labels: str = ""
+    sections: Sections = {}
+
+    @cached_property
+    def _rows(self) -> tuple[Sequence[int], list[str]]:
+        return array("Q", self.table), self.labels.splitlines()
+
+    def __getitem__(self, index: int) -> Symbol:
+        numbers, labels = self._rows
+        name, _, module = labels[index].partition("\t")
+        return Symbol(numbers[2 * index], name, module or None)
+
+    def all(self) -> list[Symbol]:
+        return [self[index] for index in range(len(self._rows[1]))]
+
+    def _with(self, more: list[Symbol], sections: Sections) -> "GuestSymbols":
+        numbers, labels = self._rows
+        rows = dict(zip(numbers[::2], zip(numbers[1::2], labels, strict=True), strict=True))
+        for address, one in by_address(more).items():
+            rows[address] = _role(one), f"{one.name}\t{one.module or ''}"
+        # Generated code must not count with the last function before it.
+        for last in {
+            one.module: one.address for one in sorted(more, key=attrgetter("address"))
+        }.values():
+            rows.setdefault((last // _PAGE + 2) * _PAGE, (_FUNCTION, _NO_SYMBOL))
+        ordered = sorted(rows.items())
+        table = array("Q", [number for at, (role, _) in ordered for number in (at, role)])
+        return GuestSymbols(table.tobytes(), "\n".join(row[1] for _, row in ordered), sections)
+
+    @staticmethod
+    def of_kernel(listing: bytes) -> "GuestSymbols":
+        symbols = listed_in(listing.decode(errors="replace"))
+        return GuestSymbols()._with([Symbol(0, _USER_SPACE, None), *symbols], {})
+
+    def with_modules(self, listing: bytes, files: dict[str, Path]) -> "GuestSymbols":
+        """Adds modules from their files, as reading /proc/kallsyms again would take seconds."""
+        sections: Sections = {name: {} for name in files}
+        for module, section, address in _SECTION.findall(listing.decode(errors="replace")):
+            # The memory of init code is freed, and may hold the next module by now.
+            if module in files and not section.startswith(".init"):
+                sections[module][section] = int(address, 16)
+        symbols = [
+            Symbol(sections[module][section] + int(offset, 16), name, module)
+            for module, file in files.items()
+            for offset, section, name in _IN_A_SECTION.findall(
+                tools.run("objdump", "-t", file, failure=f"cannot list the symbols of {file.name}")
+            )
+            if section in sections[module]
+        ]
+        return self._with(symbols, sections)
