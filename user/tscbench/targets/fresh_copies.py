@@ -24,7 +24,9 @@ class FreshCopies:
     def __init__(self, saved: SavedGuest, tracer: Tracer | None) -> None:
         """`saved` must have paused with its collector waiting for a run line."""
         self._saved, self._copy = saved, ExitStack()
-        self._tracer, self._tracing = tracer, False
+        self._tracer = tracer
+        # The tracer, while the current copy has a trace that is yet to be taken.
+        self._pending: Tracer | None = None
         self._guest: Guest | None = None
         self._runs = 0
         self._lines = deque(saved.notes.output.splitlines(keepends=True))
@@ -39,9 +41,8 @@ class FreshCopies:
             self._lines.append(records.encode(records.End()))
             return
         # Counters take instructions of their own, so their runs give no cost.
-        self._tracing = bool(self._tracer) and " counters=" not in line
-        given = f"{line}{' marks=1' * self._tracing}\n".encode()
-        tracer = self._tracer if self._tracing else None
+        tracer = self._pending = None if " counters=" in line else self._tracer
+        given = f"{line}{' marks=1' if tracer else ''}\n".encode()
         self._monitor = self._copy.enter_context(self._saved.resume(given, tracer=tracer))
         self._guest = self._monitor.guest
         self._output = self._copy.enter_context((self._guest.folder / "output").open("rb"))
@@ -72,8 +73,8 @@ class FreshCopies:
         return line.replace(_FIRST_RUN, b'"run":%d,' % self._runs, 1)
 
     def _take_trace(self) -> records.InstructionTrace | None:
-        tracing, self._tracing = self._tracing, False
-        trace = self._tracer.finish(self._monitor, self._runs) if self._tracer and tracing else None
+        tracer, self._pending = self._pending, None
+        trace = tracer.finish(self._monitor, self._runs) if tracer else None
         return trace if trace and trace.snippet.executions else None
 
     def interrupt(self) -> bool:

@@ -1,6 +1,7 @@
 """Gives a copy of a guest the plugin, and turns what that writes into a record."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -26,13 +27,14 @@ class _Written(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Tracer:
+    plugin_file: Path
     symbols: GuestSymbols
     bits: Literal[32, 64]
     # None leaves the source lines out, which only a result file has a use for.
     debug_files: DebugFiles | None
 
     def files(self) -> cpio.Files:
-        return {plugin.NAME: plugin.path(), "symbols": self.symbols.table}
+        return {plugin.NAME: self.plugin_file, "symbols": self.symbols.table}
 
     def finish(self, monitor: Monitor, run: int) -> InstructionTrace | None:
         """Ends the guest. Returns None if the run's code was too much for the plugin."""

@@ -36,8 +36,8 @@ def body_between(window: Sequence[Instruction], twin: Sequence[Instruction]) -> 
     start = next((at for at, one in enumerate(twin) if one.mnemonic == Mnemonic.ADD), 0)
     anchor = twin[start : start + _ANCHOR_LENGTH]
     places = range(start, len(window))
-    ends = [at for at in places if window[at : at + _ANCHOR_LENGTH] == anchor]
-    return start, ends[0] if ends else len(window)
+    ends = (at for at in places if window[at : at + _ANCHOR_LENGTH] == anchor)
+    return start, next(ends, len(window))
 
 
 def _after_first_read(code: str, address: int, bits: int) -> list[Instruction]:
@@ -54,14 +54,11 @@ def body(code: Code) -> list[Instruction]:
     start, end = body_between(window, _after_first_read(code.twin, 0, code.bits))
     inside = window[start:end]
     # The compiler puts unlikely parts after the window's return. Follow the jumps to them.
-    waiting, seen = [decoding.target_of(one) for one in inside], {one.ip for one in window[:end]}
-    seen |= {one.ip for one in window[end : end + 1]}
-    by_address = {one.ip: one for one in window}
+    waiting = [decoding.target_of(one) for one in inside]
+    unvisited: dict[int | None, Instruction] = {one.ip: one for one in window[end + 1 :]}
     while waiting:
-        address = waiting.pop()
-        if address is not None and address in by_address and address not in seen:
-            seen.add(address)
-            inside.append(instruction := by_address[address])
+        if (instruction := unvisited.pop(waiting.pop(), None)) is not None:
+            inside.append(instruction)
             waiting += [decoding.target_of(instruction)]
             waiting += [instruction.next_ip] * _falls_through(instruction)
     return sorted(inside, key=lambda one: one.ip)

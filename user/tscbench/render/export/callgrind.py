@@ -24,11 +24,11 @@ def _naming(prefix: str, function: Function) -> str:
     return f"{prefix}fl={module or 'vmlinux'}\n{prefix}fn={name}\n"
 
 
-def _blocks(label: str, its: Profile) -> Iterator[str]:
+def _blocks(label: str, its: Profile, costs: dict[Stack, int]) -> Iterator[str]:
     own: Counter[Function] = Counter()
     calls: dict[tuple[Function, Function], float] = defaultdict(float)
     inclusive: Counter[tuple[Function, Function]] = Counter()
-    for stack, cost in _whole_costs(its).items():
+    for stack, cost in costs.items():
         stack_calls = its.stacks[stack][0]
         named = [one._replace(name=label) if one == its.subject else one for one in stack]
         own[named[-1]] += cost
@@ -45,10 +45,11 @@ def _blocks(label: str, its: Profile) -> Iterator[str]:
 
 def render(summary: Summary) -> str:
     found = profile.required(summary, "--format callgrind")
-    total = sum(cost for _, its in found for cost in _whole_costs(its).values())
+    rounded = [(label, its, _whole_costs(its)) for label, its in found]
+    total = sum(sum(costs.values()) for _, _, costs in rounded)
     head = (
         "# callgrind format\nversion: 1\ncreator: tscbench\n"
         f"cmd: {', '.join(label for label, _ in found)} (emulated)\n"
         f"positions: line\nevents: Ir\nsummary: {total}\n"
     )
-    return head + "".join(block for label, its in found for block in _blocks(label, its))
+    return head + "".join(block for one in rounded for block in _blocks(*one))

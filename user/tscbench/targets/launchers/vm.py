@@ -57,7 +57,7 @@ def launch(launch: Launch, folder: Path, stack: ExitStack) -> Launched:
     if launch.tracing and not untraced:
         debug_files = DebugFiles(kernel, {path.stem: path for path in theirs})
         bits: Literal[32, 64] = 64 if "X86_64" in kernel.options() else 32
-        tracer = Tracer(symbols, bits, debug_files if launch.with_sources else None)
+        tracer = Tracer(plugin.path(), symbols, bits, debug_files if launch.with_sources else None)
     copies = stack.enter_context(closing(FreshCopies(saved, tracer)))
     facts = GuestFacts(hardware.model, saved.notes.qemu, untraced=untraced)
     return Launched(copies, [facts], symbols.all)
